@@ -1,0 +1,22 @@
+# Each folder builds one test program:
+#
+#   test('filter', executable('filter_test', 'spec_test.cpp', dependencies: test_dep),
+#     kwargs: test_options)
+#
+# `meson test -C BUILD filter` builds and runs it alone. A plugin or a helper program takes
+# runtime_dep, which links its own hidden copy of the compiled runtime, or header_only_dep, which is
+# much slower to compile; glog_headers_dep adds <glog/logging.h>. List such targets under the test's
+# `depends`, and find them with support::built("tests/FOLDER/FILE").
+
+subdir('support')
+
+test_dep = declare_dependency(dependencies: [support_dep, runtime_dep])
+test_options = {'timeout': 600}
+
+foreach folder : [
+  'filter', 'record', 'statement', 'render', 'sink', 'delivery', 'runtime', 'compat', 'tools',
+]
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach

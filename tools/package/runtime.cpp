@@ -1,0 +1,2 @@
+// The one source file of the compiled runtime.
+#include <sotto/runtime.hpp>
