@@ -1,0 +1,5 @@
+foreach folder : ['settings', 'life']
+  if fs.exists(folder / 'meson.build')
+    subdir(folder)
+  endif
+endforeach
