@@ -2,7 +2,7 @@ project('sotto', 'cpp',
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'pkgconfig.relocatable=true'],
 )
 
 fs = import('fs')
@@ -19,6 +19,8 @@ libbacktrace = get_option('libbacktrace').require(boost_dep.found(),
 libbacktrace_dep = cxx.find_library('backtrace',
   required: libbacktrace.disable_auto_if(host_machine.system() != 'linux'))
 
+system_deps = [dependency('threads'), dependency('dl', required: false)]
+
 # Both are always stated, so that a consumer behaves as configured whatever headers it can see.
 sotto_defines = [
   '-DSOTTO_USE_STACKTRACE=@0@'.format(boost_dep.found().to_int()),
@@ -31,13 +33,7 @@ include_type_is_system = meson.is_subproject()
 header_only_dep = declare_dependency(
   include_directories: include_directories('include', is_system: include_type_is_system),
   compile_args: sotto_defines,
-  dependencies: [
-    fmt_dep,
-    boost_dep,
-    libbacktrace_dep,
-    dependency('threads'),
-    dependency('dl', required: false),
-  ],
+  dependencies: [fmt_dep, boost_dep, libbacktrace_dep, system_deps],
 )
 
 compiled_runtime = get_option('runtime') == 'compiled'
@@ -71,6 +67,10 @@ glog_headers_dep = declare_dependency(
 )
 sotto_glog_dep = declare_dependency(dependencies: [glog_headers_dep, sotto_dep])
 meson.override_dependency('sotto-glog', sotto_glog_dep)
+
+if not meson.is_subproject()
+  subdir('tools/package')
+endif
 
 foreach option, folder : {'tool': 'tools', 'examples': 'examples', 'tests': 'tests'}
   wanted = get_option(option).disable_auto_if(meson.is_subproject()).allowed()

@@ -1,0 +1,10 @@
+word_index = executable('word_index',
+  'word_index/main.cpp',
+  'word_index/index.cpp',
+  'word_index/scanner.cpp',
+  dependencies: runtime_dep,
+)
+
+if fs.exists('rpc/meson.build')
+  subdir('rpc')
+endif

@@ -1,0 +1,70 @@
+#!/usr/bin/env python3
+"""Checks that each folder of include/sotto includes only the folders below it, and that only
+platform/ knows which system it is on. docs/architecture.md explains the layers."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+INCLUDE = Path(__file__).resolve().parents[2] / "include"
+LIBRARY = INCLUDE / "sotto"
+PUBLIC = "the public headers"
+ARROWS: dict[str, list[str]] = {
+    "platform": [],
+    "filter": ["platform"],
+    "record": ["filter"],
+    "statement": ["record"],
+    "render": ["record"],
+    "sink": ["render"],
+    "delivery": ["sink"],
+    "runtime": ["delivery"],
+    PUBLIC: ["statement", "runtime"],
+    "compat": [PUBLIC],
+}
+INCLUDE_LINE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)')
+SYSTEM_HEADER = re.compile(
+    r"sys/|linux/|mach|(unistd|fcntl|pthread|dlfcn|link|elf|poll|pwd|execinfo|windows|io)\.h"
+)
+SYSTEM_TEST = re.compile(
+    r"\s*#\s*(el)?if.*\b(_WIN32|__(linux|APPLE|\w+BSD|ELF|GLIBC|x86_64|aarch64|clang|GNUC)__)"
+)
+
+
+def reach(layer: str) -> set[str]:
+    return {layer}.union(*map(reach, ARROWS[layer]))
+
+
+def layer_of(header: Path) -> str:
+    parts = header.relative_to(LIBRARY).parts
+    return parts[0] if len(parts) > 1 else PUBLIC
+
+
+def fault_in(line: str, header: Path) -> str | None:
+    layer = layer_of(header)
+    if SYSTEM_TEST.match(line) and layer != "platform":
+        return "only platform/ may test for a system or a compiler"
+    if not (included := INCLUDE_LINE.match(line)):
+        return None
+    name = included[1]
+    if SYSTEM_HEADER.match(name) and layer != "platform":
+        return f"only platform/ may include {name}"
+    for target in (header.parent / name, INCLUDE / name, LIBRARY / "compat" / name):
+        if target.is_file():
+            allowed = layer_of(target.resolve()) in reach(layer)
+            return None if allowed else f"{layer} may not include {name}"
+    return None
+
+
+def faults() -> Iterator[str]:
+    for header in sorted(path for path in LIBRARY.rglob("*") if path.is_file()):
+        if layer_of(header) not in ARROWS:
+            yield f"{header}: its folder has no place among the layers"
+            continue
+        for number, line in enumerate(header.read_text(encoding="utf-8").splitlines(), 1):
+            if fault := fault_in(line, header):
+                yield f"{header}:{number}: {fault}"
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults()) or None)

@@ -1,0 +1,44 @@
+# shellcheck shell=bash
+# Installs what the development scripts need. Source it, then: need_packages jq lnav
+
+# shellcheck disable=SC2034 # for the scripts that source this one
+{
+  build_packages=(g++ meson ninja-build pkgconf libfmt-dev libboost-dev)
+  test_packages=("${build_packages[@]}" catch2 libcli11-dev binutils clang cmake git jq lnav
+    logrotate libgoogle-glog-dev libgflags-dev)
+}
+
+# need_packages NAME...: installs those of these Debian packages that are missing. Elsewhere it
+# names them and carries on, since they may well be there under other names.
+need_packages() {
+  if ! command -v apt-get >/dev/null; then
+    echo "This needs your system's equivalent of these Debian packages: $*" >&2
+    return
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if ! dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null | grep -qx installed; then
+      missing+=("$package")
+    fi
+  done
+  ((${#missing[@]})) || return 0
+  echo "Installing from Debian: ${missing[*]}" >&2
+  ((EUID == 0)) || as_root=(sudo)
+  "${as_root[@]}" apt-get -qq update >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=600 \
+      install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# need_conda_prefix PREFIX SPEC...: makes PREFIX hold these conda-forge packages.
+need_conda_prefix() {
+  local prefix=$1 stamp=$1/.requested
+  shift
+  [[ -f $stamp && $(<"$stamp") == "$*" ]] && return
+  if ! command -v micromamba >/dev/null; then
+    echo "This needs micromamba, to install from conda-forge: $*" >&2
+    return 1
+  fi
+  echo "Installing from conda-forge into $prefix: $*" >&2
+  micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 &&
+    echo "$*" >"$stamp"
+}
