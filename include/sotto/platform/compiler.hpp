@@ -1,0 +1,33 @@
+// Attributes and build settings, spelled once.
+#pragma once
+
+#if defined(__ELF__) || defined(__APPLE__)
+// One copy per executable or shared library, reached without the PLT or the GOT.
+#define SOTTO_DETAIL_LOCAL __attribute__((visibility("hidden")))
+#define SOTTO_DETAIL_EXPORT __attribute__((visibility("default")))
+#else
+#define SOTTO_DETAIL_LOCAL
+#define SOTTO_DETAIL_EXPORT
+#endif
+
+// Never has a frame of its own, so it stays out of backtraces.
+#define SOTTO_DETAIL_FRAMELESS __attribute__((always_inline)) inline
+
+// Unoptimised builds do not share stack slots, so inlining there would only grow callers' frames.
+#ifdef __OPTIMIZE__
+#define SOTTO_DETAIL_INLINE __attribute__((always_inline)) inline
+#else
+#define SOTTO_DETAIL_INLINE inline
+#endif
+
+#define SOTTO_DETAIL_OUTLINE __attribute__((noinline)) inline
+#define SOTTO_DETAIL_COLD __attribute__((noinline, cold)) inline
+
+#define SOTTO_DETAIL_LIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 1)
+#define SOTTO_DETAIL_UNLIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
+
+#ifdef __cpp_exceptions
+#define SOTTO_DETAIL_EXCEPTIONS 1
+#else
+#define SOTTO_DETAIL_EXCEPTIONS 0
+#endif

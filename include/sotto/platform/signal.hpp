@@ -1,0 +1,169 @@
+// The signals of a crash. All but installation is safe in a signal handler.
+#pragma once
+
+#include <pthread.h>
+#include <unistd.h>
+
+#include <array>
+#include <csignal>
+#include <cstdint>
+#include <ctime>
+#include <string_view>
+
+#include "mapping.hpp"
+#include "thread.hpp"
+
+namespace sotto::inline v1::detail {
+
+struct crash_signal {
+  int number = 0;
+  siginfo_t* info = nullptr;
+  void* context = nullptr;
+
+  std::string_view name() const noexcept {
+    switch (number) {
+      case SIGSEGV: return "SIGSEGV";
+      case SIGBUS: return "SIGBUS";
+      case SIGFPE: return "SIGFPE";
+      case SIGILL: return "SIGILL";
+      default: return "SIGABRT";
+    }
+  }
+
+  bool is_abort() const noexcept { return number == SIGABRT; }
+  bool is_deadline() const noexcept { return info->si_code == SI_TIMER; }
+  // A fault raised by the processor, not a signal that someone sent.
+  bool has_address() const noexcept { return info->si_code > 0 && !is_abort(); }
+  const void* address() const noexcept { return info->si_addr; }
+
+  // The interrupted instruction, or null where that is not known.
+  const void* instruction() const noexcept {
+    [[maybe_unused]] const auto* state = static_cast<const ucontext_t*>(context);
+    std::uintptr_t counter = 0;
+#if defined(__linux__) && defined(__x86_64__)
+    counter = static_cast<std::uintptr_t>(state->uc_mcontext.gregs[REG_RIP]);
+#elif defined(__linux__) && defined(__aarch64__)
+    counter = state->uc_mcontext.pc;
+#endif
+    return reinterpret_cast<const void*>(counter);  // NOLINT(performance-no-int-to-ptr)
+  }
+};
+
+inline void unblock_signal(int number) noexcept {
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, number);
+  ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
+}
+
+[[noreturn]] inline void die_by(int number) noexcept {
+  std::signal(number, SIG_DFL);
+  unblock_signal(number);
+  std::raise(number);
+  ::_exit(128 + number);  // process 1 of a container ignores signals that it sends itself
+}
+
+// Ends the process if it still exists after some seconds: on Linux by raising `number` on this
+// thread, elsewhere by SIGALRM.
+class crash_deadline {
+ public:
+  crash_deadline([[maybe_unused]] int number, unsigned seconds) noexcept {
+#ifdef __linux__
+    sigevent event{};
+    event.sigev_notify = SIGEV_THREAD_ID;
+    event.sigev_signo = number;
+    event._sigev_un._tid = static_cast<pid_t>(thread_id());
+    const itimerspec once{{0, 0}, {seconds, 0}};
+    if (::syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) == 0 &&
+        ::syscall(SYS_timer_settime, timer_, 0, &once, nullptr) == 0) {
+      return;
+    }
+#endif
+    std::signal(SIGALRM, SIG_DFL);
+    unblock_signal(SIGALRM);
+    ::alarm(seconds);
+  }
+  crash_deadline(const crash_deadline&) = delete;
+  crash_deadline& operator=(const crash_deadline&) = delete;
+  ~crash_deadline() {
+#ifdef __linux__
+    if (::syscall(SYS_timer_delete, timer_) == 0) return;
+#endif
+    ::alarm(0);
+  }
+
+ private:
+  [[maybe_unused]] int timer_ = -1;
+};
+
+// The handlers of SEGV, BUS, FPE, ILL and ABRT, and those that they replaced.
+class crash_signals {
+ public:
+  template <void (*Handle)(const crash_signal&)>
+  void install() noexcept {
+    if (installed_) return;
+    installed_ = true;
+    struct sigaction action {};
+    action.sa_sigaction = [](int number, siginfo_t* info, void* context) {
+      Handle({number, info, context});
+    };
+    // SA_NODEFER lets the deadline, and a fault in the handler, come back to it.
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+    for (slot& each : slots_) ::sigaction(each.number, &action, &each.previous);
+  }
+
+  void uninstall() noexcept {
+    if (!installed_) return;
+    installed_ = false;
+    for (const slot& each : slots_) ::sigaction(each.number, &each.previous, nullptr);
+  }
+
+  void call_previous(const crash_signal& signal) const {
+    for (const auto& [number, previous] : slots_) {
+      if (number != signal.number) continue;
+      if (previous.sa_handler == SIG_DFL || previous.sa_handler == SIG_IGN) return;
+      if ((previous.sa_flags & SA_SIGINFO) != 0) {
+        previous.sa_sigaction(number, signal.info, signal.context);
+      } else {
+        previous.sa_handler(number);
+      }
+    }
+  }
+
+ private:
+  struct slot {
+    int number;
+    struct sigaction previous;
+  };
+  std::array<slot, 5> slots_{
+      {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}, {SIGABRT, {}}}};
+  bool installed_ = false;
+};
+
+// A stack for the handler to run on once the thread's own has overflowed.
+class signal_stack {
+ public:
+  // Leaves a stack that the thread has already.
+  void give_to_this_thread() noexcept {
+    constexpr std::size_t size = std::size_t{256} << 10;  // reading debug information needs room
+    stack_t stack{};
+    if (::sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+    if (!memory_) memory_ = mapping::anonymous(size);
+    stack = {};
+    stack.ss_sp = memory_.data();
+    stack.ss_size = memory_.size();
+    if (memory_) ::sigaltstack(&stack, nullptr);
+  }
+
+  void take_from_this_thread() const noexcept {
+    stack_t stack{};
+    if (!memory_ || ::sigaltstack(nullptr, &stack) != 0 || stack.ss_sp != memory_.data()) return;
+    stack.ss_flags = SS_DISABLE;
+    ::sigaltstack(&stack, nullptr);
+  }
+
+ private:
+  mapping memory_;
+};
+
+}  // namespace sotto::inline v1::detail
