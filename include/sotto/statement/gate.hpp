@@ -1,0 +1,37 @@
+// Whether a statement is on.
+#pragma once
+
+#include <type_traits>
+
+#include "link.hpp"
+
+namespace sotto::inline v1::detail {
+
+SOTTO_DETAIL_INLINE const call_site* if_on(const call_site& call) noexcept {
+  return call.destination.load(std::memory_order_relaxed) != 0 ? &call : nullptr;
+}
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD const call_site* bind_and_admit(
+    file_slot& slot, call_key key, const char* function) noexcept {
+  return if_on(the_runtime().bind_call(this_module, slot, key, function));
+}
+
+// The second step of the gate, which settles unresolved slots and line selectors.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& slot, call_key key,
+                                                                    const char* function) noexcept {
+  // Pairs with the release in catalog::bind_call.
+  const call_table* calls = slot.calls.load(std::memory_order_acquire);
+  const call_site* call = SOTTO_DETAIL_LIKELY(calls) ? calls->find(key, function) : nullptr;
+  return SOTTO_DETAIL_LIKELY(call) ? if_on(*call) : bind_and_admit(slot, key, function);
+}
+
+// The call site of a statement that is on. One that is off costs a load and a comparison.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
+    file_slot& slot, level severity, int line, const char* function) noexcept {
+  if (std::is_constant_evaluated()) return nullptr;
+  const std::int8_t threshold = slot.threshold.load(std::memory_order_relaxed);
+  if (SOTTO_DETAIL_LIKELY(static_cast<std::int8_t>(severity) > threshold)) return nullptr;
+  return admit_call(slot, key_of(line, severity), function);
+}
+
+}  // namespace sotto::inline v1::detail

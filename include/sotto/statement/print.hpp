@@ -1,0 +1,143 @@
+// Formatting on the calling thread, for what cannot be deferred.
+#pragma once
+
+#include <fmt/format.h>
+
+#include <ostream>
+#include <string_view>
+#include <type_traits>
+
+#include "../platform/exceptions.hpp"
+#include "../record/fatal_error.hpp"
+#include "deferred.hpp"
+#include "link.hpp"
+
+namespace sotto::inline v1::detail {
+
+// Runs `print`, which extends the draft's text with the help of the user's code. That code may
+// throw, or log the very object that it is printing; the record survives both.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void run_printer(draft& record, const void* value,
+                                                         void (*print)(draft&, const void*)) {
+  constexpr int depth_limit = 8;
+  struct nesting {
+    int& depth;
+    ~nesting() { --depth; }
+  } const nested{++this_producer().formatter_depth};
+  if (nested.depth > depth_limit) return record.extend_text("[left out: nested too deeply]");
+  contain<fatal_error>([&] { print(record, value); },
+                       [&](const char* what) {
+                         for (const char* part : {"[exception: ", what, "]"})
+                           record.extend_text(part);
+                       });
+}
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_role role,
+                                                           std::string_view format,
+                                                           fmt::format_args arguments) {
+  struct request {
+    fmt::string_view format;
+    fmt::format_args arguments;
+  } const wanted{{format.data(), format.size()}, arguments};
+  record.begin_text(role);
+  run_printer(record, &wanted, [](draft& target, const void* value) {
+    const auto* asked = static_cast<const request*>(value);
+    fmt::memory_buffer text;
+    fmt::vformat_to(fmt::appender(text), asked->format, asked->arguments);
+    target.extend_text({text.data(), text.size()});
+  });
+  record.end_text();
+}
+
+// fmt refuses a null C string, which deferred formatting prints.
+template <class T>
+SOTTO_DETAIL_INLINE const T& printable(const T& value) noexcept {
+  return value;
+}
+template <c_string T>
+SOTTO_DETAIL_INLINE const char* printable(const T& value) noexcept {
+  return value ? value : "(null)";
+}
+
+template <class... Args>
+SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
+                                              std::string_view format, const Args&... args) {
+  [&](const auto&... values) {
+    add_formatted(record, role, format, fmt::make_format_args(values...));
+  }(printable(args)...);
+}
+
+template <class T>
+concept streamable = requires(std::ostream& stream, T&& value) {
+  stream << static_cast<T&&>(value);
+};
+
+// The draft's stream, through which every later operand then goes.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE std::ostream& operand_stream(draft& record) {
+  if (!record.streaming) the_runtime().open_stream(record);
+  record.streaming = true;
+  return *record.stream;
+}
+
+template <class T>
+SOTTO_DETAIL_OUTLINE void add_streamed(draft& record, T&& value) {
+  const auto forward = [&value](std::ostream& stream) { stream << static_cast<T&&>(value); };
+  run_printer(record, &forward, [](draft& target, const void* print) {
+    (*static_cast<decltype(&forward)>(print))(operand_stream(target));
+  });
+}
+
+template <class T>
+concept smart_pointer = requires(const T& value) {
+  typename T::element_type;
+  requires std::is_pointer_v<decltype(value.get())>;
+};
+
+// Adds any value as one item: through fmt, else `<<`, else its underlying integer, else a
+// placeholder. A pointer gives its address and is never read.
+template <class T>
+void add_described(draft& record, item_role role, const T& value) {
+  if constexpr (std::is_null_pointer_v<T>) {
+    record.add(role, std::string_view("nullptr"));
+  } else if constexpr (std::is_pointer_v<T> || std::is_function_v<T> ||
+                       (std::is_array_v<T> && !char_array<T>)) {
+    const std::decay_t<const T> pointer = value;
+    record.add(role, address{reinterpret_cast<std::uintptr_t>(pointer)});
+  } else if constexpr (char_array<T>) {
+    record.add(role, encodable(hold(value)));
+  } else if constexpr (deferrable<T>) {
+    const auto plain = encodable(hold(value));
+    add_formatted_values(record, role, "{}", plain);
+  } else if constexpr (fmt::is_formattable<T>::value) {
+    add_formatted_values(record, role, "{}", value);
+  } else if constexpr (smart_pointer<T>) {
+    add_described(record, role, value.get());
+  } else if constexpr (streamable<const T&>) {
+    record.begin_text(role);
+    add_streamed(record, value);
+    record.end_text();
+    record.streaming = false;
+  } else if constexpr (std::is_enum_v<T>) {
+    add_described(record, role, +static_cast<std::underlying_type_t<T>>(value));
+  } else {
+    record.add(role, std::string_view("<unprintable>"));
+  }
+}
+
+template <class Held>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_held_field(draft& record, std::string_view key,
+                                                            Held value) noexcept {
+  record.add(item_role::key, key);
+  record.add(item_role::value, encodable(value));
+}
+
+template <class T>
+SOTTO_DETAIL_INLINE void add_field(draft& record, std::string_view key, const T& value) {
+  if constexpr (deferrable<T>) {
+    add_held_field(record, key, hold(value));
+  } else {
+    record.add(item_role::key, key);
+    add_described(record, item_role::value, value);
+  }
+}
+
+}  // namespace sotto::inline v1::detail

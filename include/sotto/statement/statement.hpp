@@ -1,0 +1,235 @@
+// The objects that a statement's format, `.with` fields and `<<` operands are applied to.
+//
+// They hold a pointer or a few values, and never have their address taken, so an optimiser keeps
+// them in registers. The work is in functions that all call sites share.
+#pragma once
+
+#include <ostream>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "failure.hpp"
+#include "format.hpp"
+#include "post.hpp"
+#include "print.hpp"
+
+namespace sotto::inline v1::detail {
+
+template <class Value>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void stream_operand(draft& record, Value value) noexcept {
+  std::ostream& stream = operand_stream(record);
+  contain([&] { stream << value; }, [](const char*) {});  // an operand may have set exceptions()
+}
+
+// These print differently as what they are held as, once a manipulator such as std::hex is at work.
+template <class T>
+using operand_for =
+    std::conditional_t<one_of<T, signed char, unsigned char>, char,
+                       std::conditional_t<one_of<T, short, int>, std::remove_cv_t<T>, held<T>>>;
+
+template <class Operand>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* add_operand(draft* record,
+                                                           Operand operand) noexcept {
+  if constexpr (std::is_same_v<Operand, address>) {
+    // Standard libraries disagree on how a null pointer prints.
+    if (SOTTO_DETAIL_LIKELY(!record->streaming && operand.bits != 0)) {
+      record->add(item_role::operand, operand);
+    } else {
+      stream_operand(*record, reinterpret_cast<const void*>(operand.bits));  // NOLINT(*-int-to-ptr)
+    }
+  } else if (SOTTO_DETAIL_UNLIKELY(record->streaming)) {
+    stream_operand(*record, encodable(operand));
+  } else if constexpr (signed_number<Operand>) {
+    record->add(item_role::operand, hold(operand));
+  } else {
+    record->add(item_role::operand, encodable(operand));
+  }
+  return record;
+}
+
+// The syntax after a statement's macro. `Self::record()` gives the open draft.
+template <class Self>
+class statement_syntax {
+ public:
+  template <class T>
+  SOTTO_DETAIL_INLINE Self&& with(std::string_view key, const T& value) && {
+    add_field(*self().record(), key, value);
+    return std::move(self());
+  }
+
+  template <deferrable T>
+  SOTTO_DETAIL_INLINE Self&& operator<<(const T& value) && noexcept {
+    draft*& record = self().record();
+    record = add_operand(record, static_cast<operand_for<T>>(hold(value)));
+    return std::move(self());
+  }
+
+  template <streamable T>
+  requires(!deferrable<std::remove_reference_t<T>> &&
+           !std::is_scalar_v<std::remove_reference_t<T>>) SOTTO_DETAIL_INLINE Self &&
+  operator<<(T&& value) && {
+    add_streamed(*self().record(), std::forward<T>(value));
+    return std::move(self());
+  }
+
+  // By const reference, which a bit-field binds to.
+  template <class T>
+  requires(!deferrable<T> && std::is_scalar_v<T> && streamable<const T&>) SOTTO_DETAIL_INLINE Self
+      &&
+      operator<<(const T& value) && {
+    add_streamed(*self().record(), value);
+    return std::move(self());
+  }
+
+  // std::endl and its kind are templates, so their type cannot be deduced.
+  SOTTO_DETAIL_INLINE Self&& operator<<(std::ostream& (*manipulator)(std::ostream&)) && {
+    add_streamed(*self().record(), manipulator);
+    return std::move(self());
+  }
+
+  // Lets an operator<< that only the call site can see take over the rest of the statement.
+  // NOLINTNEXTLINE(google-explicit-constructor)
+  SOTTO_DETAIL_INLINE operator std::ostream&() && { return operand_stream(*self().record()); }
+
+ private:
+  SOTTO_DETAIL_INLINE Self& self() noexcept { return static_cast<Self&>(*this); }
+};
+
+// Posts its draft at the end of the full expression, even if an operand throws.
+class statement : public statement_syntax<statement> {
+ public:
+  SOTTO_DETAIL_INLINE explicit statement(draft* record) noexcept : record_(record) {}
+  statement(const statement&) = delete;
+  statement& operator=(const statement&) = delete;
+  SOTTO_DETAIL_INLINE ~statement() { post_draft(record_); }
+
+  SOTTO_DETAIL_INLINE draft*& record() noexcept { return record_; }
+
+ private:
+  draft* record_;
+};
+
+template <class... Held>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_held(const call_site& call,
+                                                       std::string_view format,
+                                                       Held... values) noexcept {
+  post_values(call, format, encodable(values)...);
+}
+
+template <class... Held>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_with_held(const call_site& call,
+                                                              std::string_view format,
+                                                              Held... values) noexcept {
+  draft* record = open_draft(call, format);
+  (record->add(item_role::argument, encodable(values)), ...);
+  return record;
+}
+
+// A format with deferred arguments. If nothing follows, it goes to the ring in one call.
+template <class... Held>
+class deferred_statement : public statement_syntax<deferred_statement<Held...>> {
+ public:
+  // With a `record`, the format has been applied already.
+  SOTTO_DETAIL_INLINE deferred_statement(const call_site& call, std::string_view format,
+                                         draft* record, Held... values) noexcept
+      : call_(call), format_(format), record_(record), values_(values...) {}
+  deferred_statement(const deferred_statement&) = delete;
+  deferred_statement& operator=(const deferred_statement&) = delete;
+
+  SOTTO_DETAIL_INLINE ~deferred_statement() {
+    record_ ? post_draft(record_) : post(std::index_sequence_for<Held...>());
+  }
+
+  SOTTO_DETAIL_INLINE draft*& record() noexcept {
+    if (!record_) open(std::index_sequence_for<Held...>());
+    return record_;
+  }
+
+ private:
+  template <std::size_t... Index>
+  SOTTO_DETAIL_INLINE void post(std::index_sequence<Index...>) noexcept {
+    post_held(call_, format_, std::get<Index>(values_)...);
+  }
+  template <std::size_t... Index>
+  SOTTO_DETAIL_INLINE void open(std::index_sequence<Index...>) noexcept {
+    record_ = open_with_held(call_, format_, std::get<Index>(values_)...);
+  }
+
+  const call_site& call_;
+  std::string_view format_;
+  draft* record_;
+  std::tuple<Held...> values_;
+};
+
+template <class... Args>
+SOTTO_DETAIL_OUTLINE draft* open_formatted(const call_site& call, std::string_view format,
+                                           const Args&... args) {
+  struct poster {
+    draft* record;
+    ~poster() {
+      if (record) post_draft(record);
+    }
+  } guard{open_draft(call, {})};
+  add_formatted_values(*guard.record, item_role::operand, format, args...);
+  return std::exchange(guard.record, nullptr);
+}
+
+// Starts a statement that is on.
+struct opening {
+  const call_site* call;
+
+  SOTTO_DETAIL_INLINE statement format() const noexcept { return statement(open_draft(*call, {})); }
+
+  template <class... Args>
+  SOTTO_DETAIL_INLINE auto format(format_for<Args...> format, const Args&... args) const {
+    if constexpr ((deferrable<Args> && ...) && sizeof...(Args) <= argument_limit) {
+      draft* record = nullptr;
+      if constexpr (format_for<Args...>::has_c_string) {
+        if (format.may_print_address()) record = open_formatted(*call, format.text(), args...);
+      }
+      return deferred_statement<held<Args>...>(*call, format.text(), record, hold(args)...);
+    } else {
+      return statement(open_formatted(*call, format.text(), args...));
+    }
+  }
+
+  template <class... Args>
+  SOTTO_DETAIL_INLINE statement format(const runtime_format& format, const Args&... args) const {
+    return statement(open_formatted(*call, text_of(format), args...));
+  }
+};
+
+// A FATAL or a failed check. Its ending takes the draft; the destructor has one only if an
+// exception is on its way.
+class fatal_statement : public statement_syntax<fatal_statement> {
+ public:
+  SOTTO_DETAIL_INLINE explicit fatal_statement(draft* record) noexcept : record_(record) {}
+  fatal_statement(const fatal_statement&) = delete;
+  fatal_statement& operator=(const fatal_statement&) = delete;
+  SOTTO_DETAIL_FRAMELESS ~fatal_statement() {
+    if (record_) stop_while_unwinding(record_);
+  }
+
+  SOTTO_DETAIL_INLINE draft*& record() noexcept { return record_; }
+
+  SOTTO_DETAIL_INLINE fatal_statement&& format() && noexcept { return std::move(*this); }
+
+  template <class... Args>
+  SOTTO_DETAIL_INLINE fatal_statement&& format(format_for<Args...> format, const Args&... args) && {
+    add_formatted_values(*record_, item_role::operand, format.text(), args...);
+    return std::move(*this);
+  }
+
+  template <class... Args>
+  SOTTO_DETAIL_INLINE fatal_statement&& format(const runtime_format& format,
+                                               const Args&... args) && {
+    add_formatted_values(*record_, item_role::operand, text_of(format), args...);
+    return std::move(*this);
+  }
+
+ private:
+  draft* record_;
+};
+
+}  // namespace sotto::inline v1::detail
