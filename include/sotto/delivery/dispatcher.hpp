@@ -1,0 +1,183 @@
+// The outputs, and the lock under which records reach them.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include "../record/ring.hpp"
+#include "../render/site_table.hpp"
+#include "../sink/output.hpp"
+
+namespace sotto::inline v1::detail {
+
+// A mutex that the writer thread, which takes it again and again, can leave to others.
+class delivery_mutex {
+ public:
+  void lock() {
+    if (mutex_.try_lock()) return;
+    waiting_.fetch_add(1, std::memory_order_relaxed);
+    mutex_.lock();
+    turns_.fetch_add(1, std::memory_order_relaxed);
+    waiting_.fetch_sub(1, std::memory_order_relaxed);
+  }
+  bool try_lock() { return mutex_.try_lock(); }
+  void unlock() { mutex_.unlock(); }
+
+  // Returns once a thread that is waiting has had its turn.
+  void give_way() const noexcept {
+    const unsigned turn = turns_.load(std::memory_order_relaxed);
+    while (waiting_.load(std::memory_order_relaxed) != 0 &&
+           turns_.load(std::memory_order_relaxed) == turn) {
+      std::this_thread::yield();
+    }
+  }
+
+  void after_fork() noexcept { waiting_.store(0, std::memory_order_relaxed); }
+
+ private:
+  std::mutex mutex_;
+  std::atomic<int> waiting_{0};
+  std::atomic<unsigned> turns_{0};
+};
+
+// Not thread-safe, but a sink may call back into it.
+class dispatcher {
+ public:
+  dispatcher(const site_table& sites, warning_handler warn) : sites_(sites), warn_(warn) {}
+
+  // Returns the output's number, which is not 0.
+  std::uint64_t add(std::unique_ptr<output> target, level threshold) {
+    const bool calls_user = target->calls_user();
+    (calls_user ? user_outputs_ : own_outputs_)
+        .push_back({std::move(target), threshold, ++last_number_});
+    return last_number_;
+  }
+
+  // The output stays in place, unused, until take_removed(): it may be the one that is running.
+  void remove(std::uint64_t number) {
+    for (place& each : own_outputs_) {
+      if (each.number == number) run(each, [&] { each.target->finish(); });
+    }
+    for (auto* list : {&own_outputs_, &user_outputs_}) {
+      for (place& each : *list) each.removed = each.removed || each.number == number;
+    }
+    has_removed_ = true;
+  }
+
+  // Gives up the removed outputs, so that they can be destroyed outside the lock.
+  std::vector<std::unique_ptr<output>> take_removed() {
+    std::vector<std::unique_ptr<output>> removed;
+    for (auto* list : {&own_outputs_, &user_outputs_}) {
+      for (place& each : *list) {
+        if (each.removed) removed.push_back(std::move(each.target));
+      }
+      std::erase_if(*list, [](const place& each) { return each.removed; });
+    }
+    has_removed_ = false;
+    return removed;
+  }
+  bool has_removed() const noexcept { return has_removed_; }
+
+  // Returns the record's level.
+  SOTTO_DETAIL_INLINE level deliver(const stored_record& record, const thread_label& thread) {
+    if (SOTTO_DETAIL_UNLIKELY(record.site == self_described))
+      return deliver_self_described(record, thread);
+    const prepared_site& origin = sites_[record.site];
+    deliver({origin, thread, record.time, record.items});
+    return origin.severity;
+  }
+
+  // sotto's own outputs come first, so a record precedes whatever a sink logs on seeing it.
+  SOTTO_DETAIL_INLINE void deliver(const entry& record) {
+    for (place& each : own_outputs_) write(each, record);
+    if (SOTTO_DETAIL_UNLIKELY(!user_outputs_.empty())) deliver_to_users(record);
+  }
+
+  void flush() {
+    for (place& each : own_outputs_) run(each, [&] { each.target->flush(); });
+    for_each_user_output([](output& target) { target.flush(); });
+  }
+
+  void finish() {
+    for (place& each : own_outputs_) run(each, [&] { each.target->finish(); });
+    for_each_user_output([](output& target) { target.finish(); });
+  }
+
+  void after_fork() noexcept {
+    for (const place& each : own_outputs_) each.target->after_fork();
+  }
+
+  // From here on the user's sinks are left out.
+  void begin_crash() noexcept {
+    in_user_code_ = true;
+    for (const place& each : own_outputs_) each.target->begin_crash();
+  }
+
+ private:
+  struct place {
+    std::unique_ptr<output> target;
+    level threshold;
+    std::uint64_t number;
+    bool removed = false;
+    bool has_thrown = false;
+  };
+
+  template <class Work>
+  SOTTO_DETAIL_INLINE void run(place& each, Work work) {
+    if (!each.removed) contain(work, [&](const char* what) { report_throw(each, what); });
+  }
+
+  SOTTO_DETAIL_INLINE void write(place& each, const entry& record) {
+    if (record.origin.severity <= each.threshold) run(each, [&] { each.target->write(record); });
+  }
+
+  SOTTO_DETAIL_COLD void report_throw(place& each, const char* what) {
+    if (!std::exchange(each.has_thrown, true))
+      warn_(std::string("a sink threw an exception: ") + what);
+  }
+
+  // What a sink logs does not come back to the sinks, so there is no recursion.
+  template <class Work>
+  void for_each_user_output(Work work, level severity = level::fatal) {
+    if (in_user_code_) return;
+    in_user_code_ = true;
+    // By index, since a sink may add another.
+    for (std::size_t i = 0, count = user_outputs_.size(); i < count; ++i) {
+      if (user_outputs_[i].removed || severity > user_outputs_[i].threshold) continue;
+      contain([&] { work(*user_outputs_[i].target); },
+              [&](const char* what) { report_throw(user_outputs_[i], what); });
+    }
+    in_user_code_ = false;
+  }
+
+  SOTTO_DETAIL_OUTLINE void deliver_to_users(const entry& record) {
+    for_each_user_output([&record](output& target) { target.write(record); },
+                         record.origin.severity);
+  }
+
+  SOTTO_DETAIL_OUTLINE level deliver_self_described(const stored_record& record,
+                                                    const thread_label& thread) {
+    item_reader items(record.items);
+    prepared_site& origin = in_user_code_ ? nested_site_ : outer_site_;
+    origin.assign(read_site(items).value_or(site{}));
+    deliver({origin, thread, record.time, items.rest()});
+    return origin.severity;
+  }
+
+  const site_table& sites_;
+  warning_handler warn_;
+  std::vector<place> own_outputs_;
+  std::vector<place> user_outputs_;
+  std::uint64_t last_number_ = 0;
+  bool in_user_code_ = false;
+  bool has_removed_ = false;
+  prepared_site outer_site_;
+  // Starts large, so that a signal handler need not allocate.
+  prepared_site nested_site_{site{.function = std::string(1024, ' ')}};
+};
+
+}  // namespace sotto::inline v1::detail

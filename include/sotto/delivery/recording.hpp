@@ -1,0 +1,43 @@
+// The layout of a flight recording. docs/recording-format.md is its specification: a released
+// version never changes.
+//
+//   +--------+-------+--------+--------+-----+
+//   | header | sites | ring 0 | ring 1 | ... |      ring = ring header, then its records
+//   +--------+-------+--------+--------+-----+
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <string_view>
+
+namespace sotto::inline v1::detail {
+
+inline constexpr std::string_view recording_magic{"SOTTOREC", 8};
+inline constexpr std::uint32_t recording_version = 1;
+
+struct recording_header {
+  char magic[8];
+  std::uint32_t version;
+  std::uint32_t process;
+  std::int64_t start_time;  // nanoseconds since the epoch
+  std::uint64_t sites_capacity;
+  std::uint64_t ring_capacity;  // of each ring's records
+  std::uint64_t ring_count;
+  // The sites are records too, with ids from 1 up, whose items are the description.
+  std::atomic<std::uint64_t> sites_size;
+  char program[72];  // padded with zeros
+};
+
+// The records between tail and head are whole at every instant: the tail moves before they are
+// overwritten, and the head after they are written.
+struct ring_header {
+  std::atomic<std::uint64_t> head;
+  std::atomic<std::uint64_t> tail;
+  std::uint32_t thread;  // 0 in the ring that threads share: each record there starts with its own
+  char thread_name[44];  // padded with zeros
+};
+
+static_assert(sizeof(recording_header) == 128 && sizeof(ring_header) == 64);
+static_assert(std::atomic<std::uint64_t>::is_always_lock_free);
+
+}  // namespace sotto::inline v1::detail
