@@ -1,0 +1,142 @@
+// Statements and checks. This header is all that a program needs; there is no init call.
+//
+//   SOTTO_INFO("listening on {}", port);
+//   SOTTO_LOG(WARNING) << "slow peer " << peer;
+//   SOTTO_VLOG(2, "visit {}", node).with("depth", depth);
+//   SOTTO_CHECK_EQ(shape.size(), 3) << "bad shape";
+//
+// After its own arguments, each macro takes an optional format with its arguments, then optional
+// `.with(key, value)` fields, then optional `<<` operands. None of them is evaluated while the
+// statement is off. A level is FATAL, ERROR, WARNING, INFO, DEBUG, TRACE, V(n) or
+// IN("channel", level).
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "statement/macros.hpp"
+
+#ifndef SOTTO_SEPARATE_RUNTIME
+#include "runtime.hpp"
+#endif
+
+#define SOTTO_LOG(level, ...) \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_ALWAYS, __VA_ARGS__)
+#define SOTTO_VLOG(n, ...) SOTTO_LOG(V(n), __VA_ARGS__)
+
+#define SOTTO_FATAL(...) SOTTO_LOG(FATAL, __VA_ARGS__)
+#define SOTTO_ERROR(...) SOTTO_LOG(ERROR, __VA_ARGS__)
+#define SOTTO_WARNING(...) SOTTO_LOG(WARNING, __VA_ARGS__)
+#define SOTTO_INFO(...) SOTTO_LOG(INFO, __VA_ARGS__)
+#define SOTTO_DEBUG(...) SOTTO_LOG(DEBUG, __VA_ARGS__)
+#define SOTTO_TRACE(...) SOTTO_LOG(TRACE, __VA_ARGS__)
+
+// The condition, count or std::chrono duration is looked at only if the level is on.
+#define SOTTO_LOG_IF(level, condition, ...) \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_IF(condition), __VA_ARGS__)
+#define SOTTO_LOG_EVERY_N(level, n, ...)                                                    \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(every_n, plain_ticket, n), \
+                   __VA_ARGS__)
+#define SOTTO_LOG_FIRST_N(level, n, ...)                                                    \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(first_n, plain_ticket, n), \
+                   __VA_ARGS__)
+#define SOTTO_LOG_EVERY_T(level, duration, ...) \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level,  \
+                   SOTTO_DETAIL_RATE(every_t, period_ticket, duration), __VA_ARGS__)
+
+// These append the text of errno.
+#define SOTTO_PLOG(level, ...) \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_WITH_ERRNO, __VA_ARGS__)
+#define SOTTO_PCHECK(condition, ...) \
+  SOTTO_DETAIL_CHECK_WITH_ERRNO(condition, #condition, __VA_ARGS__)
+
+// A check evaluates its operands exactly once, whatever the spec and the floor.
+#define SOTTO_CHECK(condition, ...) \
+  SOTTO_DETAIL_CHECK_THAT(true, condition, #condition, __VA_ARGS__)
+#define SOTTO_CHECK_EQ(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, eq, a, b, #a " == " #b, __VA_ARGS__)
+#define SOTTO_CHECK_NE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, ne, a, b, #a " != " #b, __VA_ARGS__)
+#define SOTTO_CHECK_LT(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, lt, a, b, #a " < " #b, __VA_ARGS__)
+#define SOTTO_CHECK_LE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, le, a, b, #a " <= " #b, __VA_ARGS__)
+#define SOTTO_CHECK_GT(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, gt, a, b, #a " > " #b, __VA_ARGS__)
+#define SOTTO_CHECK_GE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, ge, a, b, #a " >= " #b, __VA_ARGS__)
+#define SOTTO_CHECK_STREQ(a, b, ...) \
+  SOTTO_DETAIL_CHECK_TEXT(true, eq, a, b, #a " == " #b, __VA_ARGS__)
+#define SOTTO_CHECK_STRNE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_TEXT(true, ne, a, b, #a " != " #b, __VA_ARGS__)
+#define SOTTO_CHECK_NEAR(a, b, tolerance, ...) \
+  SOTTO_DETAIL_CHECK_NEAR(true, a, b, tolerance, #a " within " #tolerance " of " #b, __VA_ARGS__)
+#define SOTTO_CHECK_NOTNULL(pointer) SOTTO_DETAIL_CHECK_NOTNULL(pointer, #pointer)
+
+// Compiled out under NDEBUG.
+#define SOTTO_DLOG(level, ...) \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_IN_DEBUG_BUILDS, __VA_ARGS__)
+#define SOTTO_DCHECK(condition, ...) \
+  SOTTO_DETAIL_CHECK_THAT(SOTTO_DETAIL_DEBUG_BUILD, condition, #condition, __VA_ARGS__)
+#define SOTTO_DCHECK_EQ(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, eq, a, b, #a " == " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_NE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ne, a, b, #a " != " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_LT(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, lt, a, b, #a " < " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_LE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, le, a, b, #a " <= " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_GT(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, gt, a, b, #a " > " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_GE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ge, a, b, #a " >= " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_STREQ(a, b, ...) \
+  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, eq, a, b, #a " == " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_STRNE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, ne, a, b, #a " != " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_NEAR(a, b, tolerance, ...)                      \
+  SOTTO_DETAIL_CHECK_NEAR(SOTTO_DETAIL_DEBUG_BUILD, a, b, tolerance, \
+                          #a " within " #tolerance " of " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_NOTNULL(pointer) SOTTO_DETAIL_DCHECK_NOTNULL(pointer, #pointer)
+
+// Whether a statement here would be on.
+#define SOTTO_IS_ON(level) SOTTO_DETAIL_IS_ON(SOTTO_DETAIL_LEVEL_##level)
+
+// Prefixes this thread's records until the scope ends.
+#define SOTTO_CONTEXT(...) \
+  const auto SOTTO_DETAIL_VARIABLE = ::sotto::detail::make_context(__VA_ARGS__)
+
+namespace sotto::inline v1 {
+
+// Replaces the spec in force. A bad spec changes nothing, and gives the message that says why.
+inline std::optional<std::string> set_spec(std::string_view spec) {
+  return detail::the_runtime().set_spec(spec);
+}
+
+// The files seen so far, each with its threshold and the entry that set it, and the entries that
+// have matched nothing.
+inline std::string explain() { return detail::the_runtime().explain(); }
+
+// Returns once every record logged before it, on any thread, is with the operating system.
+inline void flush() noexcept { detail::the_runtime().flush(); }
+
+// The caller's stack, a frame on each line. Empty in a build without Boost.Stacktrace.
+SOTTO_DETAIL_OUTLINE std::string backtrace() {
+  return detail::the_runtime().backtrace(__builtin_return_address(0), -1);
+}
+
+// The flight recorder's newest records, as text. Empty while the recorder is off.
+inline std::string recent_history(std::size_t records = 100) {
+  return detail::the_runtime().recent_history(records);
+}
+
+// Logs ready-made text, as a bridge from another logger does. It obeys the spec as a statement at
+// that file and line would. level::fatal stops the program as SOTTO_FATAL does.
+SOTTO_DETAIL_OUTLINE void log_text(level severity, std::string_view file, int line,
+                                   std::string_view text, std::string_view channel = {}) {
+  const detail::site origin{detail::to_level(static_cast<int>(severity)), line, file, {}, channel};
+  const detail::route destination = detail::the_runtime().route_of(origin);
+  if (destination == 0) return;
+  detail::draft* record = detail::open_draft(origin, destination);
+  record->add(detail::item_role::operand, text);
+  if (origin.severity == level::fatal) detail::stop(record, true, std::nullopt);
+  detail::post_draft(record);
+}
+
+}  // namespace sotto::inline v1

@@ -1,0 +1,81 @@
+// The process's flight recording: opening it, replacing it, and reading it back.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "../delivery/recorder.hpp"
+#include "../delivery/recording_files.hpp"
+#include "../delivery/recording_reader.hpp"
+#include "../render/layout.hpp"
+#include "../sink/file.hpp"
+
+namespace sotto::inline v1::detail {
+
+// Not thread-safe.
+class flight_recording {
+ public:
+  explicit flight_recording(const site_table& sites) : sites_(sites) {}
+
+  const std::shared_ptr<recorder>& current() const noexcept { return current_; }
+
+  // An empty path asks for the default. Threads move to the new recording as they next attach.
+  SOTTO_DETAIL_COLD void choose(const std::string& path, std::uint64_t size) {
+    const std::string absolute = path.empty() ? path : absolute_path(path);
+    if (absolute == path_ && size == size_) return;
+    remove_if_default();
+    current_.reset();
+    path_ = absolute;
+    size_ = size;
+  }
+
+  // Does nothing if it is open. Returns the error, if any.
+  SOTTO_DETAIL_COLD std::optional<std::string> open() {
+    if (current_) return std::nullopt;
+    const auto size = static_cast<std::size_t>(size_);
+    const std::string path = with_process_id(path_);
+    recording_file made = path.empty()
+                              ? create_default_recording(size)
+                              : create_named_recording(path, size, is_child_ && path == path_);
+    if (!made.memory) return made.error;
+    if (path.empty()) default_path_ = made.path;
+    current_ = std::make_shared<recorder>(std::move(made.memory), sites_, process_id(),
+                                          program_name(), wall_time());
+    return std::nullopt;
+  }
+
+  // Nobody asked for the file by name, so after a clean exit nobody wants it.
+  void remove_if_default() noexcept {
+    if (!default_path_.empty()) remove_file(default_path_);
+    default_path_.clear();
+  }
+
+  // The child opens its own with its first record, so one that only runs exec leaves no file.
+  void after_fork() noexcept {
+    if (current_) current_->unmap();
+    std::construct_at(&current_);  // abandoned: its lock may be held
+    default_path_.clear();
+    is_child_ = true;
+  }
+
+ private:
+  const site_table& sites_;
+  std::shared_ptr<recorder> current_;
+  std::string path_;
+  std::uint64_t size_ = 0;
+  std::string default_path_;
+  bool is_child_ = false;
+};
+
+SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t records) {
+  layout text("text");
+  buffer lines;
+  recording_reader(source.bytes())
+      .read(
+          records, [](const site&) { return true; },
+          [&](const entry& each) { text.render(lines, each); });
+  return std::string(lines.view());
+}
+
+}  // namespace sotto::inline v1::detail
