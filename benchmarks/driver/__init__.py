@@ -1,0 +1,1 @@
+"""Builds the benchmark's programs, runs them and reports; run.py is the entry."""

@@ -1,0 +1,141 @@
+"""The kinds of measurement. Rows that quote equal jobs share their results."""
+
+import os
+import resource
+import sys
+import tempfile
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from .build import CHECKER, SIZED_COUNTS, Build, one_statement_source, sized_object
+from .process import BenchError, output_of
+from .sources import STYLES
+
+Figures = dict[str, float]
+
+_LOGGER_VARIABLES = ("SOTTO_", "GLOG_", "SPDLOG_")
+_RECORDED_TEXT = b"/api/v2/accounts/4711/transactions/"  # payload::path
+_COMPILE_ROUNDS = 3
+
+
+@dataclass(frozen=True)
+class Run:
+    """One process of a logger's program. Its output is checked line by line, then deleted."""
+
+    library: str
+    program: str
+    arguments: tuple[tuple[str, str], ...]
+    variables: tuple[tuple[str, str], ...]
+    repeats: int = 1
+
+    def targets(self) -> list[str]:
+        return [self.program]
+
+    def runs_in_round(self, _index: int) -> int:
+        return self.repeats
+
+    def measure(self, build: Build) -> Figures:
+        with (
+            tempfile.TemporaryDirectory(prefix="logs-", dir=build.folder) as logs,
+            tempfile.TemporaryDirectory(prefix="sotto-bench-", dir="/dev/shm") as memory,
+        ):
+            recording = Path(memory, "recording")
+            command = [str(build.folder / self.program), f"folder={logs}"]
+            command += [f"{name}={value}" for name, value in self.arguments]
+            try:
+                output = output_of(command, self._environment(Path(logs), recording))
+                figures = {
+                    name: float(value) for name, value in map(str.split, output.splitlines())
+                }
+                self._check(build, Path(logs), recording, int(figures["records"]))
+            except BenchError as error:
+                variables = " ".join(f"{name}={value[:40]}" for name, value in self.variables)
+                raise BenchError(f"{variables} {' '.join(command)}\nfailed: {error}") from error
+        return figures
+
+    def _environment(self, logs: Path, recording: Path) -> dict[str, str]:
+        environment = {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
+        environment.update(self.variables)
+        if self.library == "sotto":
+            environment["SOTTO_FILE"] = str(logs / "app.log")
+        if "SOTTO_RECORD" in environment:
+            environment["SOTTO_RECORD_FILE"] = str(recording)
+        return environment
+
+    def _check(self, build: Build, logs: Path, recording: Path, records: int) -> None:
+        variables = dict(self.variables)
+        syntax, message = dict(self.arguments).get("statement", "verbose/mixed").split("/")
+        printed = 0 if syntax == "verbose" or self.library == "clock" else records
+        output_of(
+            [
+                str(build.folder / CHECKER),
+                f"folder={logs}",
+                f"records={printed}",
+                f"message={message}",
+                f"format={variables.get('SOTTO_FORMAT', 'text')}",
+            ]
+        )
+        if variables.get("SOTTO_FILE_SIZE", "0") != "0" and not (logs / "app.log.1").exists():
+            raise BenchError("the file was never rotated")
+        if "SOTTO_RECORD" in variables and not (
+            recording.exists() and _RECORDED_TEXT in recording.read_bytes()
+        ):
+            raise BenchError("the recording holds none of the records")
+
+
+@dataclass(frozen=True)
+class _StyleJob:
+    style: str
+
+    @property
+    def library(self) -> str:
+        return STYLES[self.style].library
+
+
+class CompileTime(_StyleJob):
+    """The compiler's processor time for a file with one statement."""
+
+    def targets(self) -> list[str]:
+        return []
+
+    def runs_in_round(self, index: int) -> int:
+        return 1 if index < _COMPILE_ROUNDS else 0
+
+    def measure(self, build: Build) -> Figures:
+        source = str(build.folder / one_statement_source(self.style))
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        output_of([*build.libraries.compile_command(self.library), "-c", source, f"-o{source}.o"])
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return {"seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
+
+
+class ObjectSize(_StyleJob):
+    """What one more statement adds to an object's code, data and unwind tables."""
+
+    def targets(self) -> list[str]:
+        return [sized_object(self.style, count) for count in SIZED_COUNTS]
+
+    def runs_in_round(self, index: int) -> int:
+        return 1 if index == 0 else 0
+
+    def measure(self, build: Build) -> Figures:
+        table = output_of(["size", *(str(build.folder / name) for name in self.targets())])
+        small, large = (int(line.split()[3]) for line in table.splitlines()[1:])
+        return {"bytes": (large - small) / (SIZED_COUNTS[1] - SIZED_COUNTS[0])}
+
+
+Job = Run | CompileTime | ObjectSize
+Results = dict[Job, list[Figures]]
+
+
+def measure_all(jobs: Iterable[Job], build: Build, rounds: int) -> Results:
+    """Every job in every round, every other round backwards, so that drift favours nobody."""
+    results: Results = {job: [] for job in jobs}
+    for index in range(rounds):
+        print(f"round {index + 1} of {rounds}", file=sys.stderr)
+        for repeat in range(max(job.runs_in_round(index) for job in results)):
+            for job in reversed(results) if index % 2 else results:
+                if repeat < job.runs_in_round(index):
+                    results[job].append(job.measure(build))
+    return results

@@ -1,0 +1,78 @@
+"""What the table is made of: rows of figures, and the targets for sotto's figure in a row."""
+
+import statistics
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from .jobs import Job, Results
+
+COLUMNS = {
+    "sotto": "sotto",
+    "quill": "Quill",
+    "spdlog": "spdlog",
+    "glog": "glog",
+    "abseil": "Abseil",
+    "limit": "no logger",
+}
+RATE = "M lines/s"
+# A statement that is off takes less than a cycle, and twice as long whenever something else shares
+# the core. Nothing can make it look faster than it is, so this metric takes the best of all runs.
+BEST = "best_ns"
+
+
+@dataclass(frozen=True)
+class Figure:
+    job: Job
+    metric: str
+
+    def rounds(self, results: Results) -> list[float]:
+        return [figures[self.metric] for figures in results.get(self.job, [])]
+
+    def value(self, results: Results) -> float | None:
+        rounds = self.rounds(results)
+        if not rounds:
+            return None
+        return min(rounds) if self.metric == BEST else statistics.median(rounds)
+
+
+@dataclass(frozen=True)
+class Target:
+    """A bound on sotto's figure: on its ratio to the reference, or on itself if there is none.
+
+    "faster" bounds the inverse ratio from below.
+    """
+
+    relation: Literal["at most", "at least", "faster", "under"]
+    bound: float
+    reference_name: str = ""
+    reference: Figure | None = None
+
+    def ratio(self, own: float, reference: float) -> float:
+        return reference / own if self.relation == "faster" else own / reference
+
+    def is_met(self, value: float) -> bool:
+        """Ratios are judged as they are printed, to two decimals."""
+        if self.relation == "under":
+            return value < self.bound
+        if self.relation == "at most":
+            return round(value, 2) <= self.bound
+        return round(value, 2) >= self.bound
+
+
+@dataclass(frozen=True)
+class Row:
+    label: str
+    unit: str
+    cells: Mapping[str, Figure]
+    targets: Sequence[Target] = ()
+    charted: bool = False
+
+    def jobs(self) -> Iterator[Job]:
+        yield from (figure.job for figure in self.cells.values())
+        yield from (target.reference.job for target in self.targets if target.reference)
+
+    def values(self, results: Results) -> dict[str, float]:
+        """By column, for those that were measured."""
+        values = {name: self.cells[name].value(results) for name in COLUMNS if name in self.cells}
+        return {name: value for name, value in values.items() if value is not None}

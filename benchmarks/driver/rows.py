@@ -1,0 +1,252 @@
+"""The table's rows and targets, in the groups that --only selects."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from . import runs
+from .jobs import CompileTime, Job, ObjectSize
+from .model import BEST, COLUMNS, RATE, Figure, Row, Target
+
+_ALL = ("sotto", "quill", "spdlog", "glog", "abseil")
+_ASYNC = ("sotto", "quill", "spdlog")
+_SYNC = ("sotto", "spdlog", "glog", "abseil")
+_PER_SECOND = "million_per_second"
+
+
+def _each(libraries: Iterable[str], job: Callable[..., Job], **options: object) -> dict[str, Job]:
+    return {library: job(library, **options) for library in libraries}
+
+
+def _row(
+    label: str,
+    unit: str,
+    metric: str,
+    jobs: Mapping[str, Job],
+    *targets: Target,
+    charted: bool = False,
+) -> Row:
+    """A target that names a column refers to that column of this row."""
+    cells = {column: Figure(job, metric) for column, job in jobs.items()}
+    bound = [
+        replace(target, reference_name=COLUMNS[name], reference=cells[name])
+        if (name := target.reference_name) in cells
+        else target
+        for target in targets
+    ]
+    return Row(label, unit, cells, bound, charted)
+
+
+def _off() -> Iterator[Row]:
+    targets = Target("at most", 1, "abseil"), Target("at most", 1.1, "abseil")
+    yield _row("Off, hot loop", "ns", BEST, _each(_ALL, runs.off), *targets, charted=True)
+
+
+def _sites() -> Iterator[Row]:
+    jobs = _each(("sotto", "abseil"), runs.sites)
+    yield _row("Off, 10,000 sites in 200 files", "ns", BEST, jobs, Target("at most", 1, "abseil"))
+
+
+def _latency() -> Iterator[Row]:
+    jobs = _each(_ALL, runs.bursts)
+    clock = runs.bursts("clock")
+    yield _row("Limit: the clock alone", "ns", "p50", {"limit": clock})
+    yield _row(
+        "Async call, p50",
+        "ns",
+        "p50",
+        jobs,
+        Target("at most", 1, "quill"),
+        Target("at most", 1.2, "quill"),
+        Target("at most", 1.25, "the clock", Figure(clock, "p50")),
+        charted=True,
+    )
+    yield _row("Async call, p99", "ns", "p99", jobs, Target("at most", 1, "quill"), charted=True)
+    yield _row("Async call, p99.9", "ns", "p99.9", jobs)
+
+    coarse = runs.bursts("sotto", variables={"SOTTO_CLOCK": "coarse"})
+    yield _row(
+        "Async call, coarse clock, p50",
+        "ns",
+        "p50",
+        {"sotto": coarse, "quill": jobs["quill"]},
+        Target("at most", 0.6, "quill"),
+    )
+    stream = _each(("sotto", "glog", "abseil"), runs.bursts, syntax="stream")
+    targets = Target("faster", 50, "glog"), Target("faster", 30, "glog")
+    yield _row("Async call, stream syntax, p50", "ns", "p50", stream, *targets)
+    for rank in ("p99", "p99.9"):
+        yield _row(f"Async call, stream syntax, {rank}", "ns", rank, stream)
+    yield _row("Sync call, buffered, p50", "ns", "p50", _each(_SYNC, runs.bursts, mode="buffered"))
+
+
+def _tails() -> Iterator[Row]:
+    yield _row("Bursts 2 ms apart, p50", "ns", "p50", _each(_ASYNC, runs.rare_bursts))
+    for rank in ("p99", "p99.9", "p99.99"):
+        yield _row(f"Single call, {rank}", "ns", rank, _each(_ALL, runs.single_calls))
+    yield _row("A thread's first call", "µs", "us", _each(_ALL, runs.first_call))
+
+
+def _idle() -> Iterator[Row]:
+    jobs = _each(_ALL, runs.idle)
+    yield _row("First call after an idle second", "µs", "us", jobs)
+    yield _row("Idle CPU", "%", "cpu_percent", jobs, Target("under", 0.1))
+
+
+def _messages() -> Iterator[Row]:
+    labels = {
+        "plain": "No arguments",
+        "numbers": "Three numbers",
+        "long": "A 1 KiB string",
+        "user_type": "A user type",
+    }
+    for message, label in labels.items():
+        yield _row(f"{label}, p50", "ns", "p50", _each(_ALL, runs.message_bursts, message=message))
+
+
+def _threads() -> Iterator[Row]:
+    labels = {1: "1 thread", 2: "2 threads", 8: "8 threads"}
+    for threads, label in labels.items():
+        jobs = _each(_ALL, runs.thread_bursts, threads=threads)
+        yield _row(f"{label}, asleep between bursts, p50", "ns", "p50", jobs)
+    for threads, label in labels.items():
+        jobs = _each(_ALL, runs.throughput, threads=threads)
+        yield _row(f"{label}, to a file", RATE, _PER_SECOND, jobs)
+
+
+def _shared() -> Iterator[Row]:
+    jobs = _each(("sotto", "quill", "abseil"), runs.off, shared=True)
+    yield _row("Shared library: off", "ns", BEST, jobs)
+    jobs = _each(("sotto", "quill"), runs.bursts, shared=True)
+    yield _row("Shared library: async call, p50", "ns", "p50", jobs)
+
+
+def _throughput() -> Iterator[Row]:
+    jobs = _each(_ALL, runs.throughput)
+    bare = runs.throughput("bare")
+    yield _row("Limit: a bare formatting loop", RATE, _PER_SECOND, {"limit": bare})
+    yield _row(
+        "Async, to a file",
+        RATE,
+        _PER_SECOND,
+        jobs,
+        Target("at least", 4, "quill"),
+        Target("at least", 2, "quill"),
+        Target("at least", 0.7, "the bare loop", Figure(bare, _PER_SECOND)),
+        charted=True,
+    )
+    text = Figure(jobs["sotto"], _PER_SECOND)
+    for label, variables, bound, reference in (
+        ("Async, as JSON", {"SOTTO_FORMAT": "json"}, 0.6, "text"),
+        ("Async, rotating at 50M", {"SOTTO_FILE_SIZE": "50M"}, 0.95, "one file"),
+    ):
+        job = runs.throughput("sotto", variables=variables)
+        target = Target("at least", bound, reference, text)
+        yield _row(label, RATE, _PER_SECOND, {"sotto": job}, target)
+
+
+def _sync() -> Iterator[Row]:
+    for label, mode, bound in (
+        ("Sync, buffered", "buffered", 2.0),
+        ("Sync, flushed per record", "flushed", 1.3),
+    ):
+        jobs = _each(_SYNC, runs.throughput, mode=mode)
+        yield _row(
+            label, RATE, _PER_SECOND, jobs, Target("at least", bound, "spdlog"), charted=True
+        )
+
+
+def _memory() -> Iterator[Row]:
+    for label, job in (("in bursts", runs.bursts), ("flat out", runs.throughput)):
+        jobs = _each(_ALL, job)
+        yield _row(f"Extra memory, {label}", "MB", "extra_megabytes", jobs, Target("under", 4))
+
+
+def _recorder() -> Iterator[Row]:
+    yield _row(
+        "Recorded, not printed, p50",
+        "ns",
+        "p50",
+        _each(("sotto", "spdlog"), runs.bursts, mode="backtrace", syntax="verbose"),
+        Target("at most", 1.5, "an async call", Figure(runs.bursts("sotto"), "p50")),
+        Target("faster", 10, "spdlog"),
+    )
+
+
+def _dropin() -> Iterator[Row]:
+    for label, mode, bound in (("async", "async", 30), ("default set-up", "buffered", 2)):
+        jobs = {"sotto": runs.bursts("dropin", mode=mode), "glog": runs.bursts("glog")}
+        yield _row(f"glog source: {label}, p50", "ns", "p50", jobs, Target("faster", bound, "glog"))
+    jobs = {"sotto": runs.off("dropin"), "glog": runs.off("glog")}
+    yield _row("glog source: VLOG off", "ns", BEST, jobs, Target("at most", 1, "glog"))
+
+
+def _compile() -> Iterator[Row]:
+    for label, own, peer, style in (
+        ("separate runtime", "sotto-format", "glog", "glog"),
+        ("header-only", "sotto-header-only", "spdlog", "spdlog-header-only"),
+    ):
+        jobs = {"sotto": CompileTime(own), peer: CompileTime(style)}
+        yield _row(f"Compile time, {label}", "s", "seconds", jobs, Target("at most", 1, peer))
+
+
+def _size() -> Iterator[Row]:
+    for syntax, peers, target in (
+        ("format", ("quill", "spdlog"), Target("at most", 1, "spdlog")),
+        ("stream", ("glog", "abseil"), Target("at most", 0.6, "abseil")),
+    ):
+        jobs = {"sotto": ObjectSize(f"sotto-{syntax}"), **_each(peers, ObjectSize)}
+        yield _row(f"Object size per statement, {syntax}", "bytes", "bytes", jobs, target)
+
+
+def _tenfold(label: str, metric: str, base: int, job: Callable[[int], Job]) -> Iterator[Row]:
+    target = Target("at most", 10, "the row above", Figure(job(base), metric))
+    yield _row(label.format(base), "ms", metric, {"sotto": job(base)})
+    yield _row(label.format(10 * base), "ms", metric, {"sotto": job(10 * base)}, target)
+
+
+def _filter_scaling() -> Iterator[Row]:
+    yield from _tenfold(
+        "First pass over {} files",
+        "first_pass_ms",
+        20,
+        lambda files: runs.sites("sotto", files=files, spec_entries=100),
+    )
+    yield from _tenfold(
+        "First pass with {:,} spec entries",
+        "first_pass_ms",
+        100,
+        lambda entries: runs.sites("sotto", spec_entries=entries),
+    )
+
+
+def _load_scaling() -> Iterator[Row]:
+    yield from _tenfold(
+        "{} threads of 20,000 records",
+        "ms",
+        8,
+        lambda threads: runs.throughput("sotto", threads=threads, lines=20_000 * threads),
+    )
+    yield from _tenfold(
+        "{:,} records", "ms", 200_000, lambda lines: runs.throughput("sotto", lines=lines)
+    )
+
+
+GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
+    "off": _off,
+    "sites": _sites,
+    "latency": _latency,
+    "tails": _tails,
+    "idle": _idle,
+    "messages": _messages,
+    "shared": _shared,
+    "recorder": _recorder,
+    "dropin": _dropin,
+    "throughput": _throughput,
+    "sync": _sync,
+    "threads": _threads,
+    "memory": _memory,
+    "compile": _compile,
+    "size": _size,
+    "filter-scaling": _filter_scaling,
+    "load-scaling": _load_scaling,
+}

@@ -1,0 +1,137 @@
+"""How each logger is set up for each scenario, and how much work it is given."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from .jobs import Run
+from .sources import SITE_FILES, SITES_PER_FILE
+
+Variables = Mapping[str, str]
+
+_OFF_REPEATS = 8
+_SYNC_ONLY = ("glog", "abseil")
+_STREAM_ONLY = ("glog", "abseil", "dropin")
+_SOTTO_MODES: dict[str, Variables] = {
+    "async": {"SOTTO_MODE": "async"},
+    "buffered": {"SOTTO_FLUSH": "error"},
+    "flushed": {},
+    "backtrace": {"SOTTO_RECORD": "2"},
+}
+
+
+def _run(
+    library: str,
+    scenario: str,
+    *,
+    mode: str = "async",
+    syntax: str = "",
+    message: str = "mixed",
+    shared: bool = False,
+    variables: Variables | None = None,
+    more: Mapping[str, object],
+) -> Run:
+    if library in _SYNC_ONLY and mode == "async":
+        mode = "buffered"
+    settings: dict[str, str] = {}
+    if library == "sotto":
+        settings = {"SOTTO_FILE_SIZE": "0", **_SOTTO_MODES[mode], **(variables or {})}
+    elif library == "dropin" and mode == "async":
+        settings = {"SOTTO_MODE": "async"}
+    syntax = syntax or ("stream" if library in _STREAM_ONLY else "format")
+    arguments = {"scenario": scenario, "mode": mode, "statement": f"{syntax}/{message}", **more}
+    return Run(
+        library,
+        f"{library}-shared" if shared else library,
+        tuple((name, str(value)) for name, value in arguments.items()),
+        tuple(settings.items()),
+    )
+
+
+def _pacing(
+    bursts: int, pause_us: int, *, burst: int = 20, threads: int = 1, pause: str = "spin"
+) -> dict[str, object]:
+    return {
+        "threads": threads,
+        "burst": burst,
+        "bursts": bursts,
+        "warm_up": 1500 // threads,
+        "pause": pause,
+        "pause_us": pause_us,
+    }
+
+
+def bursts(
+    library: str,
+    *,
+    mode: str = "async",
+    syntax: str = "",
+    shared: bool = False,
+    variables: Variables | None = None,
+) -> Run:
+    return _run(
+        library,
+        "latency",
+        mode=mode,
+        syntax=syntax,
+        shared=shared,
+        variables=variables,
+        more=_pacing(5000, 50),
+    )
+
+
+def rare_bursts(library: str) -> Run:
+    """Far enough apart for a writer thread to go to sleep."""
+    return _run(library, "latency", more=_pacing(150, 2000))
+
+
+def message_bursts(library: str, message: str) -> Run:
+    return _run(library, "latency", message=message, more=_pacing(500, 100))
+
+
+def thread_bursts(library: str, threads: int) -> Run:
+    """The threads sleep between bursts, since there may be more of them than cores."""
+    pacing = _pacing(1000 // threads, 100 * threads, threads=threads, pause="sleep")
+    return _run(library, "latency", more=pacing)
+
+
+def single_calls(library: str) -> Run:
+    return _run(library, "latency", more=_pacing(50_000, 4, burst=1))
+
+
+def throughput(
+    library: str,
+    *,
+    mode: str = "async",
+    threads: int = 1,
+    lines: int = 0,
+    variables: Variables | None = None,
+) -> Run:
+    """Slower set-ups get fewer lines, so that every run lasts some tenths of a second."""
+    if not lines:
+        slow = mode == "flushed" or library in _SYNC_ONLY or (library, mode) == ("spdlog", "async")
+        lines = 200_000 if slow else 2_000_000 if mode == "async" else 1_000_000
+    more = {"threads": threads, "lines": lines}
+    return _run(library, "throughput", mode=mode, variables=variables, more=more)
+
+
+def off(library: str, *, shared: bool = False) -> Run:
+    mode = "async" if library == "quill" else "buffered"
+    run = _run(library, "off", mode=mode, syntax="verbose", shared=shared, more={"threads": 1})
+    return replace(run, repeats=_OFF_REPEATS)
+
+
+def idle(library: str) -> Run:
+    return _run(library, "idle", more={"threads": 1})
+
+
+def first_call(library: str) -> Run:
+    return _run(library, "first_call", more={"threads": 40})
+
+
+def sites(library: str, *, files: int = SITE_FILES, spec_entries: int = 0) -> Run:
+    """The spec mixes names, paths and wildcards, and turns none of the files on."""
+    shapes = ("other_{}=2", "net/conn_{}.cc=2", "module_{}/*=2", "*_part_{}=2")
+    spec = ",".join(shapes[entry % len(shapes)].format(entry) for entry in range(spec_entries))
+    arguments = (("files", str(files)), ("sites_per_file", str(SITES_PER_FILE)))
+    variables = (("SOTTO_LOG", spec),) if spec else ()
+    return Run(library, f"{library}-sites", arguments, variables, _OFF_REPEATS)

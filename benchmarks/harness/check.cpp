@@ -1,0 +1,149 @@
+// Checks a run's output: the files of a folder must hold every record exactly once, with glog's
+// prefix (or as JSON) and the exact message, and nothing else.
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <filesystem>
+#include <fstream>
+#include <optional>
+#include <string_view>
+
+#include "harness/command_line.hpp"
+#include "harness/payload.hpp"
+
+namespace bench {
+namespace {
+
+using std::string_view;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+// The take functions remove what they name from the front of `text`, or return false.
+bool take(string_view& text, string_view literal) {
+  if (!text.starts_with(literal)) return false;
+  text.remove_prefix(literal.size());
+  return true;
+}
+
+bool take_digits(string_view& text) {
+  const std::size_t before = text.size();
+  while (!text.empty() && is_digit(text.front())) text.remove_prefix(1);
+  return text.size() < before;
+}
+
+// A '9' in the shape stands for any digit.
+bool take_shape(string_view& text, string_view shape) {
+  const auto fits = [](char want, char have) {
+    return want == '9' ? is_digit(have) : want == have;
+  };
+  if (!std::ranges::equal(shape, text.substr(0, shape.size()), fits)) return false;
+  text.remove_prefix(shape.size());
+  return true;
+}
+
+template <class Number>
+bool take_number(string_view& text, Number value) {
+  std::array<char, 32> digits{};
+  const char* end = std::to_chars(digits.data(), digits.data() + digits.size(), value).ptr;
+  return take(text, {digits.data(), end});
+}
+
+std::optional<string_view> message_of_text(string_view line) {
+  if (!take_shape(line, "I99999999 99:99:99.999999 ")) return std::nullopt;
+  while (line.starts_with(' ')) line.remove_prefix(1);  // some loggers pad the thread id
+  if (take_digits(line) && take(line, " statements.hpp:") && take_digits(line) &&
+      take(line, "] ")) {
+    return line;
+  }
+  return std::nullopt;
+}
+
+std::optional<string_view> message_of_json(string_view line) {
+  constexpr string_view key = R"(,"message":")";
+  if (!take_shape(line, R"({"time":"9999-99-99T99:99:99.999999Z","level":"info")") ||
+      !line.ends_with('}')) {
+    return std::nullopt;
+  }
+  const auto start = line.find(key);
+  if (start == string_view::npos) return std::nullopt;
+  line.remove_prefix(start + key.size());
+  return line.substr(0, line.find('"'));
+}
+
+bool is_glog_file_header(string_view line) {
+  return line.starts_with("Log file created at: ") || line.starts_with("Running ") ||
+         line.starts_with("Log line format: ");
+}
+
+class checker {
+ public:
+  explicit checker(const arguments& args)
+      : kind_(args.text("message")),
+        json_(args.text("format") == "json"),
+        seen_(static_cast<std::size_t>(args.number("records"))) {}
+
+  void read(const std::filesystem::path& path) {
+    std::ifstream file(path);
+    bool in_header = true;
+    for (std::string line; std::getline(file, line);) {
+      if (file.eof()) throw std::runtime_error("the last line is cut: " + line);
+      in_header = in_header && is_glog_file_header(line);
+      if (!in_header) check(line);
+    }
+  }
+
+  void check_count() const {
+    if (lines_ == seen_.size()) return;
+    throw std::runtime_error("the log has " + std::to_string(lines_) + " lines, not " +
+                             std::to_string(seen_.size()));
+  }
+
+ private:
+  void check(const std::string& line) {
+    const auto message = json_ ? message_of_json(line) : message_of_text(line);
+    if (!message) throw std::runtime_error("wrong prefix: " + line);
+    const auto id = id_of(*message);
+    if (!id) throw std::runtime_error("wrong message: " + line);
+    if (*id >= seen_.size() || seen_[*id]) throw std::runtime_error("a line too many: " + line);
+    seen_[*id] = true;
+    ++lines_;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> id_of(string_view text) const {
+    if (kind_ == "plain") {
+      return text == "request served from the cache" ? std::optional(lines_) : std::nullopt;
+    }
+    int id = 0;
+    if (!take(text, kind_ == "user_type" ? "placed order " : "request ")) return std::nullopt;
+    std::from_chars(text.data(), text.data() + text.size(), id);
+    if (!take_number(text, id) || !take_rest(text, id) || !text.empty()) return std::nullopt;
+    return static_cast<std::size_t>(id);
+  }
+
+  bool take_rest(string_view& text, int id) const {
+    if (kind_ == "long") return take(text, " sent ") && take(text, data_.body);
+    if (kind_ == "user_type") return take(text, " at ") && take_number(text, payload::millis(id));
+    if (!take(text, " took ") || !take_number(text, payload::millis(id))) return false;
+    if (kind_ == "mixed") return take(text, " ms for ") && take(text, data_.path);
+    return take(text, " ms, bytes: ") && take_number(text, payload::bytes(id));
+  }
+
+  payload data_;
+  std::string kind_;
+  bool json_;
+  std::vector<bool> seen_;
+  std::size_t lines_ = 0;
+};
+
+void check_folder(const arguments& args) {
+  checker lines(args);
+  for (const auto& entry : std::filesystem::directory_iterator(args.text("folder"))) {
+    if (!entry.is_symlink()) lines.read(entry.path());
+  }
+  lines.check_count();
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) { return bench::run_program(argc, argv, bench::check_folder); }

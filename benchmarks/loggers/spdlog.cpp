@@ -1,0 +1,47 @@
+// spdlog as a compiled library, through a logger pointer, and without a lock where one thread
+// writes.
+#define SPDLOG_ACTIVE_LEVEL SPDLOG_LEVEL_DEBUG
+
+#include <spdlog/async.h>
+#include <spdlog/sinks/basic_file_sink.h>
+#include <spdlog/spdlog.h>
+
+#include "harness/harness.hpp"
+#include "loggers/order_formatter.hpp"
+
+namespace bench {
+namespace {
+
+constexpr std::size_t queue_records = 8192;  // spdlog's default
+constexpr std::size_t backtrace_records = 1024;
+
+std::shared_ptr<spdlog::logger> file_logger;
+
+void start(const setup& wanted) {
+  const std::string path = wanted.folder + "/app.log";
+  if (wanted.mode == "async") {
+    spdlog::init_thread_pool(queue_records, 1);
+    file_logger = spdlog::basic_logger_st<spdlog::async_factory>("bench", path);
+  } else if (wanted.threads == 1) {
+    file_logger = spdlog::basic_logger_st("bench", path);
+  } else {
+    file_logger = spdlog::basic_logger_mt("bench", path);
+  }
+  file_logger->set_pattern("%L%Y%m%d %T.%f %t %s:%#] %v");
+  if (wanted.mode == "flushed") file_logger->flush_on(spdlog::level::info);
+  if (wanted.mode == "backtrace") file_logger->enable_backtrace(backtrace_records);
+}
+
+void finish() {
+  file_logger->flush();
+  spdlog::shutdown();  // an async flush is only queued; this waits for it
+}
+
+}  // namespace
+}  // namespace bench
+
+#define BENCH_FORMAT(...) SPDLOG_LOGGER_INFO(file_logger, __VA_ARGS__)
+#define BENCH_VERBOSE(...) \
+  SPDLOG_LOGGER_DEBUG(file_logger, "request {} took {} ms for {}", __VA_ARGS__)
+
+#include "loggers/statements.hpp"

@@ -1,0 +1,78 @@
+// The statements, written once for all loggers. A logger's source file includes this last, after
+// it has defined bench::start, bench::finish and those of these macros that it has a form for:
+//
+//   BENCH_FORMAT(format, args...)     an info record from a format string
+//   BENCH_STREAM                      an info record that takes << operands
+//   BENCH_VERBOSE(id, millis, path)   the main message, at a level that is not printed
+#pragma once
+
+#include <ostream>
+
+#include "harness/harness.hpp"
+
+#define BENCH_LOOP(statement)                                      \
+  []([[maybe_unused]] const payload& data, int first, int count) { \
+    for (int id = first, end = first + count; id < end; ++id) {    \
+      statement;                                                   \
+    }                                                              \
+  }
+
+namespace bench {
+
+inline std::ostream& operator<<(std::ostream& out, const order& value) {
+  return out << "order " << value.id << " at " << value.price;
+}
+
+#ifdef BENCH_VERBOSE
+#define BENCH_TWICE(statement) \
+  statement;                   \
+  barrier();                   \
+  statement
+
+// Several statements to an iteration, or the loop's own branch would be all that is measured.
+template <int Offset>
+[[gnu::aligned(64)]] void off_loop(const payload& data, int first, int count) {
+  static_assert(statements_per_off_iteration == 8);
+  asm volatile(".rept %c0\n nop\n .endr" : : "i"(Offset));
+  for (int id = first, end = first + count; id < end; ++id) {
+    BENCH_TWICE(BENCH_TWICE(BENCH_TWICE(BENCH_VERBOSE(id, payload::millis(id), data.path))));
+    barrier();
+  }
+}
+#endif
+
+// NOLINTNEXTLINE(misc-definitions-in-headers): one source file of each program includes this.
+logger logger_under_test() {
+  logger subject{start, finish, {}, {}};
+  auto& loops = subject.statements;
+#ifdef BENCH_FORMAT
+  loops["format/mixed"] =
+      BENCH_LOOP(BENCH_FORMAT("request {} took {} ms for {}", id, payload::millis(id), data.path));
+  loops["format/plain"] = BENCH_LOOP(BENCH_FORMAT("request served from the cache"));
+  loops["format/numbers"] = BENCH_LOOP(BENCH_FORMAT("request {} took {} ms, bytes: {}", id,
+                                                    payload::millis(id), payload::bytes(id)));
+  loops["format/long"] = BENCH_LOOP(BENCH_FORMAT("request {} sent {}", id, data.body));
+  loops["format/user_type"] =
+      BENCH_LOOP(BENCH_FORMAT("placed {}", (order{id, payload::millis(id)})));
+#endif
+#ifdef BENCH_STREAM
+  loops["stream/mixed"] =
+      BENCH_LOOP(BENCH_STREAM << "request " << id << " took " << payload::millis(id) << " ms for "
+                              << data.path);
+  loops["stream/plain"] = BENCH_LOOP(BENCH_STREAM << "request served from the cache");
+  loops["stream/numbers"] =
+      BENCH_LOOP(BENCH_STREAM << "request " << id << " took " << payload::millis(id)
+                              << " ms, bytes: " << payload::bytes(id));
+  loops["stream/long"] = BENCH_LOOP(BENCH_STREAM << "request " << id << " sent " << data.body);
+  loops["stream/user_type"] =
+      BENCH_LOOP(BENCH_STREAM << "placed " << (order{id, payload::millis(id)}));
+#endif
+#ifdef BENCH_VERBOSE
+  loops["verbose/mixed"] = BENCH_LOOP(BENCH_VERBOSE(id, payload::millis(id), data.path));
+  subject.off_loops = {off_loop<0>,  off_loop<8>,  off_loop<16>, off_loop<24>,
+                       off_loop<32>, off_loop<40>, off_loop<48>, off_loop<56>};
+#endif
+  return subject;
+}
+
+}  // namespace bench
