@@ -156,8 +156,8 @@ def _sync() -> Iterator[Row]:
 
 
 def _memory() -> Iterator[Row]:
-    for label, job in (("in bursts", runs.bursts), ("flat out", runs.throughput)):
-        jobs = _each(_ALL, job)
+    loads = {"in bursts": _each(_ALL, runs.bursts), "flat out": _each(_ALL, runs.throughput)}
+    for label, jobs in loads.items():
         yield _row(f"Extra memory, {label}", "MB", "extra_megabytes", jobs, Target("under", 4))
 
 
@@ -194,7 +194,8 @@ def _size() -> Iterator[Row]:
         ("format", ("quill", "spdlog"), Target("at most", 1, "spdlog")),
         ("stream", ("glog", "abseil"), Target("at most", 0.6, "abseil")),
     ):
-        jobs = {"sotto": ObjectSize(f"sotto-{syntax}"), **_each(peers, ObjectSize)}
+        jobs = _each(peers, ObjectSize)
+        jobs["sotto"] = ObjectSize(f"sotto-{syntax}")
         yield _row(f"Object size per statement, {syntax}", "bytes", "bytes", jobs, target)
 
 

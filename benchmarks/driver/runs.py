@@ -38,7 +38,7 @@ def _run(
     elif library == "dropin" and mode == "async":
         settings = {"SOTTO_MODE": "async"}
     syntax = syntax or ("stream" if library in _STREAM_ONLY else "format")
-    arguments = {"scenario": scenario, "mode": mode, "statement": f"{syntax}/{message}", **more}
+    arguments = dict(more, scenario=scenario, mode=mode, statement=f"{syntax}/{message}")
     return Run(
         library,
         f"{library}-shared" if shared else library,
@@ -48,13 +48,19 @@ def _run(
 
 
 def _pacing(
-    bursts: int, pause_us: int, *, burst: int = 20, threads: int = 1, pause: str = "spin"
+    library: str,
+    bursts: int,
+    pause_us: int,
+    *,
+    burst: int = 20,
+    threads: int = 1,
+    pause: str = "spin",
 ) -> dict[str, object]:
     return {
         "threads": threads,
         "burst": burst,
         "bursts": bursts,
-        "warm_up": 1500 // threads,
+        "warm_up": (200 if library in _SYNC_ONLY else 1500) // threads,
         "pause": pause,
         "pause_us": pause_us,
     }
@@ -75,27 +81,27 @@ def bursts(
         syntax=syntax,
         shared=shared,
         variables=variables,
-        more=_pacing(5000, 50),
+        more=_pacing(library, 4000, 50),
     )
 
 
 def rare_bursts(library: str) -> Run:
     """Far enough apart for a writer thread to go to sleep."""
-    return _run(library, "latency", more=_pacing(150, 2000))
+    return _run(library, "latency", more=_pacing(library, 150, 2000))
 
 
 def message_bursts(library: str, message: str) -> Run:
-    return _run(library, "latency", message=message, more=_pacing(500, 100))
+    return _run(library, "latency", message=message, more=_pacing(library, 500, 100))
 
 
 def thread_bursts(library: str, threads: int) -> Run:
     """The threads sleep between bursts, since there may be more of them than cores."""
-    pacing = _pacing(1000 // threads, 100 * threads, threads=threads, pause="sleep")
+    pacing = _pacing(library, 1000 // threads, 100 * threads, threads=threads, pause="sleep")
     return _run(library, "latency", more=pacing)
 
 
 def single_calls(library: str) -> Run:
-    return _run(library, "latency", more=_pacing(50_000, 4, burst=1))
+    return _run(library, "latency", more=_pacing(library, 50_000, 4, burst=1))
 
 
 def throughput(
@@ -109,7 +115,8 @@ def throughput(
     """Slower set-ups get fewer lines, so that every run lasts some tenths of a second."""
     if not lines:
         slow = mode == "flushed" or library in _SYNC_ONLY or (library, mode) == ("spdlog", "async")
-        lines = 200_000 if slow else 2_000_000 if mode == "async" else 1_000_000
+        fast = mode == "async" and library != "quill"
+        lines = 100_000 if slow else 2_000_000 if fast else 1_000_000
     more = {"threads": threads, "lines": lines}
     return _run(library, "throughput", mode=mode, variables=variables, more=more)
 

@@ -24,12 +24,14 @@ class batch {
     refresh_time();
   }
 
-  template <class Format, class... Args>
-  void add_line(const Format& format, const Args&... args) {
+  // Writes the prefix, and returns where the message goes.
+  char* begin_line() {
     char* out = std::copy(second_.begin(), second_.end() - 1, end_);
     out = add_microseconds(out);
-    out = std::copy(place_.begin(), place_.end(), out);
-    out = fmt::format_to(out, format, args...);
+    return std::copy(place_.begin(), place_.end(), out);
+  }
+
+  void end_line(char* out) {
     *out++ = '\n';
     end_ = out;
     if (end_ >= buffer_.data() + batch_bytes) write();
@@ -78,6 +80,8 @@ void finish() { output.write(); }
 }  // namespace
 }  // namespace bench
 
-#define BENCH_FORMAT(format, ...) output.add_line(FMT_COMPILE(format) __VA_OPT__(, ) __VA_ARGS__)
+#define BENCH_FORMAT(format, ...) \
+  output.end_line(                \
+      fmt::format_to(output.begin_line(), FMT_COMPILE(format) __VA_OPT__(, ) __VA_ARGS__))
 
 #include "loggers/statements.hpp"
