@@ -2,7 +2,7 @@
 # The rows of ./dev matrix that try each way of getting sotto. Each starts in an empty folder
 # outside the source tree.
 
-: "${root:?}" "${consumer:?}"
+consumer=${root:?}/tests/packaging/consumer
 
 row_plain() {
   g++ -std=c++20 -I "$root/include" "$consumer/app.cpp" -lfmt -o app

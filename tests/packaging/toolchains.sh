@@ -1,0 +1,128 @@
+# shellcheck shell=bash
+# The rows of ./dev matrix that try other compilers, flags and platforms. Each starts in an empty
+# folder outside the source tree.
+
+: "${root:?}" "${consumer:?}" "${test_packages:?}"
+with_lines=(-g -DSOTTO_USE_LIBBACKTRACE=1 -lbacktrace)
+
+# build_app COMPILER FLAG...
+build_app() {
+  "$1" -std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I "$root/include" \
+    "$consumer/app.cpp" -o app "${@:2}"
+}
+
+# run_suite OPTION...
+run_suite() {
+  need_packages "${test_packages[@]}"
+  quietly meson setup suite "$root" -Dwerror=true "$@"
+  quietly ninja -C suite
+  meson test -C suite --print-errorlogs --no-suite compiler --timeout-multiplier 3
+}
+
+row_cxx23() {
+  need_packages clang
+  for compiler in g++ clang++; do
+    build_app "$compiler" -std=c++2b -lfmt
+    verify_app modules ./app
+  done
+}
+
+row_no_exceptions() {
+  need_packages clang
+  for compiler in g++ clang++; do
+    build_app "$compiler" -fno-exceptions -fno-rtti -lfmt "${with_lines[@]}"
+    verify_app lines ./app
+    SOTTO_ON_FATAL=throw verify_failed_check lines ./app
+  done
+}
+
+row_lto() {
+  build_app g++ -O2 -flto=auto -fvisibility=hidden -Wl,--gc-sections -lfmt "${with_lines[@]}"
+  verify_app lines ./app
+}
+
+row_static() {
+  build_app g++ -static -DFMT_HEADER_ONLY -Wl,--fatal-warnings "${with_lines[@]}"
+  verify_app lines ./app
+}
+
+row_no_boost() {
+  build_app g++ -DSOTTO_USE_STACKTRACE=0 -MD -MF headers.txt -lfmt
+  expect_no headers.txt '/boost/'
+  verify_app none ./app
+}
+
+row_no_libbacktrace() {
+  build_app g++ -rdynamic -lfmt
+  verify_app modules ./app
+  expect check.txt '#0 check_shape'
+}
+
+# Debian's compiled fmt is built against libstdc++.
+row_libcxx() {
+  need_packages clang-19 libc++-19-dev libc++abi-19-dev
+  for standard in c++20 c++23; do
+    build_app clang++-19 -std=$standard -stdlib=libc++ -DFMT_HEADER_ONLY "${with_lines[@]}"
+    verify_app lines ./app
+  done
+}
+
+row_cuda() {
+  command -v nvcc >/dev/null || skip "nvcc is not installed"
+  nvcc -std=c++20 -I "$root/include" -c "$consumer/kernel.cu"
+  nvcc -std=c++20 -I "$root/include" -c "$consumer/kernel.cu" -DSOTTO_SEPARATE_RUNTIME
+}
+
+row_newest() {
+  command -v micromamba >/dev/null || skip "micromamba is not installed"
+  local prefix=$root/build/newest
+  need_conda_prefix "$prefix" gxx fmt 'catch2>=3' libboost-headers cli11 meson pkg-config
+  # conda-forge has no libbacktrace; Debian's is plain C and links anywhere.
+  mkdir borrowed
+  ln -s "$(g++ -print-file-name=libbacktrace.a)" borrowed/
+  export PATH=$prefix/bin:$PATH CXX=g++ BOOST_ROOT=$prefix LDFLAGS=-L$PWD/borrowed
+  g++ --version | sed -n 1p
+  build_app g++ -O2 -isystem "$prefix/include" "$LDFLAGS" -lfmt "${with_lines[@]}"
+  verify_app lines ./app
+  run_suite -Dcpp_std=c++23 -Dlibbacktrace=enabled
+}
+
+row_aarch64() {
+  need_packages g++-aarch64-linux-gnu qemu-user
+  mkdir pkgconfig
+  printf '%s\n' 'Name: fmt' 'Description: fmt, header-only' 'Cflags: -DFMT_HEADER_ONLY' \
+    "Version: $(pkg-config --modversion fmt)" includedir=/usr/include libdir=/nowhere \
+    >pkgconfig/fmt.pc
+  cat >cross.ini <<CROSS
+[binaries]
+cpp = 'aarch64-linux-gnu-g++'
+ar = 'aarch64-linux-gnu-ar'
+strip = 'aarch64-linux-gnu-strip'
+pkgconfig = 'pkg-config'
+exe_wrapper = ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu']
+
+[properties]
+pkg_config_libdir = ['$PWD/pkgconfig', '/usr/share/pkgconfig']
+boost_root = '/usr'
+
+[host_machine]
+system = 'linux'
+cpu_family = 'aarch64'
+cpu = 'aarch64'
+endian = 'little'
+CROSS
+  run_suite --cross-file cross.ini
+}
+
+row_windows() {
+  need_packages g++-mingw-w64-x86-64-posix wine wine64
+  mkdir headers
+  ln -s /usr/include/fmt headers/
+  build_app x86_64-w64-mingw32-g++-posix -static -isystem headers -DFMT_HEADER_ONLY
+  # The overrides keep Wine from fetching .NET and a browser engine, and from starting a debugger.
+  export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
+  mkdir -p "$WINEPREFIX"
+  quietly wine wineboot --init
+  verify_app none wine app.exe
+  wineserver --wait
+}
