@@ -24,7 +24,7 @@ ARROWS: dict[str, list[str]] = {
 }
 INCLUDE_LINE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)')
 SYSTEM_HEADER = re.compile(
-    r"sys/|linux/|mach|(unistd|fcntl|pthread|dlfcn|link|elf|poll|pwd|execinfo|windows|io)\.h"
+    r"sys/|linux/|mach|(unistd|fcntl|pthread|dlfcn|link|elf|poll|pwd|execinfo|windows|io)\.h$"
 )
 SYSTEM_TEST = re.compile(
     r"\s*#\s*(el)?if.*\b(_WIN32|__(linux|APPLE|\w+BSD|ELF|GLIBC|x86_64|aarch64|clang|GNUC)__)"
