@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <ctime>
 #include <string>
 
 #include "file.hpp"
@@ -12,33 +11,18 @@ namespace sotto::inline v1::detail {
 inline constexpr std::int64_t ns_per_ms = 1'000'000;
 inline constexpr std::int64_t ns_per_second = 1'000'000'000;
 
-inline std::int64_t read_clock(clockid_t clock) noexcept {
-  timespec now;
-  ::clock_gettime(clock, &now);
-  return now.tv_sec * ns_per_second + now.tv_nsec;
-}
-
-inline std::int64_t wall_time() noexcept { return read_clock(CLOCK_REALTIME); }
-inline std::int64_t steady_time() noexcept { return read_clock(CLOCK_MONOTONIC); }
+inline std::int64_t wall_time() noexcept;
+inline std::int64_t steady_time() noexcept;
 
 // The coarse clocks advance once per scheduler tick and cost a few nanoseconds.
-#ifdef CLOCK_REALTIME_COARSE
-inline std::int64_t coarse_wall_time() noexcept { return read_clock(CLOCK_REALTIME_COARSE); }
-inline std::int64_t coarse_steady_time() noexcept { return read_clock(CLOCK_MONOTONIC_COARSE); }
-#else
-inline std::int64_t coarse_wall_time() noexcept { return wall_time(); }
-inline std::int64_t coarse_steady_time() noexcept { return steady_time(); }
-#endif
+inline std::int64_t coarse_wall_time() noexcept;
+inline std::int64_t coarse_steady_time() noexcept;
 
 // Safe in a signal handler.
-inline void sleep_ms(int milliseconds) noexcept { ::poll(nullptr, 0, milliseconds); }
+inline void sleep_ms(int milliseconds) noexcept;
 
 // Seconds east of UTC at the given second since the epoch. Takes a lock in the C library.
-inline std::int64_t utc_offset(std::int64_t second) noexcept {
-  const auto time = static_cast<std::time_t>(second);
-  std::tm local{};
-  return ::localtime_r(&time, &local) ? local.tm_gmtoff : 0;
-}
+inline std::int64_t utc_offset(std::int64_t second) noexcept;
 
 // Whether the cycle counter runs at one rate, and in step, on every core.
 inline bool cycles_are_sound() {
@@ -55,3 +39,9 @@ inline bool cycles_are_sound() {
 }
 
 }  // namespace sotto::inline v1::detail
+
+#ifdef _WIN32
+#include "windows/clock.hpp"
+#else
+#include "posix/clock.hpp"
+#endif

@@ -6,27 +6,42 @@
 #include <system_error>
 #include <vector>
 
+#ifdef _WIN32
+#include "windows/api.hpp"
+#endif
+
 namespace sotto::inline v1::detail {
+
+#ifdef _WIN32
+// The standard library's own conversions throw on a name that is not valid Unicode.
+inline std::filesystem::path to_path(const std::string& text) { return win32::widen(text); }
+inline std::string from_path(const std::filesystem::path& path) {
+  return win32::narrow(path.native());
+}
+#else
+inline std::filesystem::path to_path(const std::string& text) { return text; }
+inline std::string from_path(const std::filesystem::path& path) { return path.native(); }
+#endif
 
 // Pins a path to the present working folder.
 inline std::string absolute_path(const std::string& path) {
   std::error_code error;
-  const std::filesystem::path absolute = std::filesystem::absolute(path, error);
-  return error ? path : absolute.string();
+  const std::filesystem::path absolute = std::filesystem::absolute(to_path(path), error);
+  return error ? path : from_path(absolute);
 }
 
 // A failure shows when the file is opened.
 inline void make_parent_folders(const std::string& path) {
   std::error_code ignored;
-  std::filesystem::create_directories(std::filesystem::path(path).parent_path(), ignored);
+  std::filesystem::create_directories(to_path(path).parent_path(), ignored);
 }
 
 inline std::vector<std::string> list_folder(const std::string& folder) {
   std::vector<std::string> paths;
   std::error_code error;
-  for (std::filesystem::directory_iterator next(folder, error), end; !error && next != end;
+  for (std::filesystem::directory_iterator next(to_path(folder), error), end; !error && next != end;
        next.increment(error)) {
-    paths.push_back(next->path().string());
+    paths.push_back(from_path(next->path()));
   }
   return paths;
 }

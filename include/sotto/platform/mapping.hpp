@@ -1,15 +1,12 @@
 // Mapped memory.
 #pragma once
 
-#include <sys/mman.h>
-
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
 
 #include "file.hpp"
-#include "quiet_write.hpp"
 
 namespace sotto::inline v1::detail {
 
@@ -42,56 +39,31 @@ class mapping {
     std::swap(size_, other.size_);
     return *this;
   }
-  ~mapping() {
-    if (data_) ::munmap(data_, size_);
-  }
+  inline ~mapping();
 
   // Zeroed memory that takes up room only once it is touched.
-  static mapping anonymous(std::size_t size) noexcept {
-    return {size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1};
-  }
+  static inline mapping anonymous(std::size_t size) noexcept;
 
   // Reserves the file's blocks first, so that a store into the mapping cannot raise SIGBUS.
-  static mapping for_writing(const file& target, std::size_t size) noexcept {
-    errno = without_write_signals([&] { return write_result{0, reserve(target, size)}; }).error;
-    if (errno != 0) return {};
-    return {size, PROT_READ | PROT_WRITE, MAP_SHARED, target.descriptor()};
-  }
-
-  static mapping for_reading(const file& source, std::size_t size) noexcept {
-    return {size, PROT_READ, MAP_SHARED, source.descriptor()};
-  }
+  static inline mapping for_writing(const file& target, std::size_t size) noexcept;
+  static inline mapping for_reading(const file& source, std::size_t size) noexcept;
 
   explicit operator bool() const noexcept { return data_ != nullptr; }
   char* data() const noexcept { return data_; }
   std::size_t size() const noexcept { return size_; }
 
  private:
-  mapping(std::size_t size, int protection, int flags, int descriptor) noexcept {
-    void* address = ::mmap(nullptr, size, protection, flags, descriptor, 0);
-    if (address == MAP_FAILED) return;  // NOLINT(performance-no-int-to-ptr)
-    data_ = static_cast<char*>(address);
-    size_ = size;
-  }
-
-  static int reserve(const file& target, std::size_t size) noexcept {
-#ifdef __APPLE__
-    const char zeros[4096] = {};
-    int error = 0;
-    for (std::size_t done = 0; done < size && error == 0; done += sizeof zeros) {
-      error = write_all(target.descriptor(), {zeros, sizeof zeros}).error;
-    }
-    return error;
-#else
-    int error = EINTR;
-    while (error == EINTR)
-      error = ::posix_fallocate(target.descriptor(), 0, static_cast<off_t>(size));
-    return error;
-#endif
-  }
+  mapping(void* address, std::size_t size) noexcept
+      : data_(static_cast<char*>(address)), size_(address ? size : 0) {}
 
   char* data_ = nullptr;
   std::size_t size_ = 0;
 };
 
 }  // namespace sotto::inline v1::detail
+
+#ifdef _WIN32
+#include "windows/mapping.hpp"
+#else
+#include "posix/mapping.hpp"
+#endif

@@ -2,8 +2,6 @@
 // holds an address.
 #pragma once
 
-#include <dlfcn.h>
-
 #include <atomic>
 #include <cstdint>
 #include <cstring>
@@ -13,6 +11,12 @@
 #include <vector>
 
 #include "compiler.hpp"
+
+#ifdef _WIN32
+#include "windows/api.hpp"
+#else
+#include <dlfcn.h>
+#endif
 
 #ifdef __ELF__
 #include <link.h>
@@ -48,7 +52,9 @@ inline void* find_anchored(const dl_phdr_info& module) noexcept {
     const auto padded = [step](std::size_t size) { return (size + step - 1) / step * step; };
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* notes = reinterpret_cast<const char*>(module.dlpi_addr + segment.p_vaddr);
-    ElfW(Nhdr) note{};
+    struct {
+      std::uint32_t n_namesz, n_descsz, n_type;  // the same in 32-bit and 64-bit ELF
+    } note{};
     for (std::size_t at = 0; at + sizeof note <= segment.p_memsz;) {
       std::memcpy(&note, notes + at, sizeof note);
       const char* name = notes + at + sizeof note;
@@ -123,10 +129,16 @@ struct code_location {
 };
 
 inline code_location locate_code(const void* address) {
+#ifdef _WIN32
+  win32::handle holder = 0;
+  if (!win32::get_module_handle(win32::by_address | win32::uncounted, address, &holder)) return {};
+  return {win32::module_path(holder), static_cast<std::uintptr_t>(holder), ""};
+#else
   Dl_info info{};
   if (::dladdr(address, &info) == 0 || !info.dli_fname) return {};
   return {info.dli_fname, reinterpret_cast<std::uintptr_t>(info.dli_fbase),
           info.dli_sname ? info.dli_sname : ""};
+#endif
 }
 
 struct loaded_module {
@@ -160,6 +172,10 @@ inline std::vector<loaded_module> loaded_modules() {
 
 // Makes dlclose leave the module that holds `address` in memory.
 inline void keep_loaded(const void* address) noexcept {
+#ifdef _WIN32
+  win32::handle holder = 0;
+  win32::get_module_handle(win32::by_address | win32::pinned, address, &holder);
+#else
   Dl_info info{};
   if (::dladdr(address, &info) == 0 || !info.dli_fname) return;
 #ifdef __GLIBC__
@@ -167,6 +183,7 @@ inline void keep_loaded(const void* address) noexcept {
   if (info.dli_fname == program_invocation_name) return;
 #endif
   if (!::dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) ::dlerror();
+#endif
 }
 
 }  // namespace sotto::inline v1::detail

@@ -1,52 +1,27 @@
 // The process: its identity, its environment and its forks.
 #pragma once
 
-#include <pthread.h>
-#include <unistd.h>
-
-#include <cerrno>
 #include <cstdint>
-#include <cstdlib>
 #include <string>
 #include <string_view>
 
-#ifdef __linux__
-#include <sys/auxv.h>
-#endif
-
 namespace sotto::inline v1::detail {
 
-inline std::uint32_t process_id() noexcept { return static_cast<std::uint32_t>(::getpid()); }
-
-inline std::string_view program_name() noexcept {
-#ifdef __linux__
-  return program_invocation_short_name;
-#else
-  return ::getprogname();
-#endif
-}
+inline std::uint32_t process_id() noexcept;
+inline std::string_view program_name() noexcept;
 
 // Empty when unset, and in a set-uid or set-gid program.
-inline std::string_view environment_value(const char* name) noexcept {
-#ifdef __linux__
-  const bool privileged = ::getauxval(AT_SECURE) != 0;
-#else
-  const bool privileged = ::issetugid() != 0;
-#endif
-  const char* value = privileged ? nullptr : std::getenv(name);
-  return value ? value : "";
-}
+inline std::string_view environment_value(const char* name) noexcept;
 
 // A folder for this user's short-lived files, on a memory file system where there is one.
-inline std::string memory_folder() {
-  const std::string session(environment_value("XDG_RUNTIME_DIR"));
-  if (session.starts_with('/') && ::access(session.c_str(), W_OK) == 0) return session + "/sotto";
-  const bool has_shm = ::access("/dev/shm", W_OK) == 0;
-  return (has_shm ? "/dev/shm/sotto-" : "/tmp/sotto-") + std::to_string(::geteuid());
-}
+inline std::string memory_folder();
 
-inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept {
-  ::pthread_atfork(before, in_parent, in_child);
-}
+inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 
 }  // namespace sotto::inline v1::detail
+
+#ifdef _WIN32
+#include "windows/process.hpp"
+#else
+#include "posix/process.hpp"
+#endif

@@ -10,6 +10,12 @@
 
 namespace sotto::inline v1::detail {
 
+#ifdef _WIN32
+template <class Write>
+write_result without_write_signals(Write write) noexcept {
+  return write();
+}
+#else
 // Runs `write`, which returns a write_result, and swallows the SIGPIPE or SIGXFSZ that it raises.
 // Signal actions belong to the host, so only this thread's mask is touched.
 template <class Write>
@@ -43,6 +49,7 @@ write_result without_write_signals(Write write) noexcept {
   ::pthread_sigmask(SIG_SETMASK, &previous, nullptr);
   return result;
 }
+#endif
 
 inline write_result write_quietly(int descriptor, std::string_view bytes) noexcept {
   return without_write_signals([&] { return write_all(descriptor, bytes); });

@@ -1,13 +1,15 @@
 // A local datagram socket, as syslog daemons offer.
 #pragma once
 
-#include <sys/socket.h>
-#include <sys/un.h>
-
 #include <string>
 #include <string_view>
 
 #include "file.hpp"
+
+#ifndef _WIN32
+#include <sys/socket.h>
+#include <sys/un.h>
+#endif
 
 namespace sotto::inline v1::detail {
 
@@ -15,10 +17,19 @@ namespace sotto::inline v1::detail {
 inline constexpr const char* system_log_socket = "/dev/log";
 #elif defined(__APPLE__)
 inline constexpr const char* system_log_socket = "/var/run/syslog";
+#elif defined(_WIN32)
+inline constexpr const char* system_log_socket = "the system log";  // it has no socket
 #else
 inline constexpr const char* system_log_socket = "/var/run/log";
 #endif
 
+#ifdef _WIN32
+class datagram_socket {
+ public:
+  int connect(const std::string&) noexcept { return ENOSYS; }
+  int send(std::string_view, int) const noexcept { return ENOSYS; }
+};
+#else
 class datagram_socket {
  public:
   int connect(const std::string& path) noexcept {
@@ -54,5 +65,6 @@ class datagram_socket {
  private:
   file socket_;
 };
+#endif
 
 }  // namespace sotto::inline v1::detail

@@ -21,6 +21,10 @@
 #endif
 
 #if SOTTO_USE_STACKTRACE
+// Boost asks for _GNU_SOURCE unless it is told that the unwinder is declared without it.
+#if !defined(__linux__) && !defined(BOOST_STACKTRACE_GNU_SOURCE_NOT_REQUIRED)
+#define BOOST_STACKTRACE_GNU_SOURCE_NOT_REQUIRED
+#endif
 #include <boost/core/demangle.hpp>
 #include <boost/stacktrace/safe_dump_to.hpp>
 #endif

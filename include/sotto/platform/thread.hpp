@@ -2,7 +2,6 @@
 #pragma once
 
 #include <pthread.h>
-#include <unistd.h>
 
 #include <cerrno>
 #include <csignal>
@@ -11,6 +10,11 @@
 
 #if defined(__linux__)
 #include <sys/syscall.h>
+#include <unistd.h>
+#elif defined(_WIN32)
+#include "windows/api.hpp"
+#elif defined(__NetBSD__)
+#include <lwp.h>
 #elif !defined(__APPLE__)
 #include <pthread_np.h>
 #endif
@@ -20,6 +24,10 @@ namespace sotto::inline v1::detail {
 inline std::uint32_t thread_id() noexcept {
 #if defined(__linux__)
   return static_cast<std::uint32_t>(::syscall(SYS_gettid));
+#elif defined(_WIN32)
+  return win32::get_current_thread_id();
+#elif defined(__NetBSD__)
+  return static_cast<std::uint32_t>(::_lwp_self());
 #elif defined(__APPLE__)
   std::uint64_t id = 0;
   ::pthread_threadid_np(nullptr, &id);
@@ -35,8 +43,10 @@ inline void read_thread_name(std::span<char> name) noexcept {
 }
 
 inline void set_thread_name(const char* name) noexcept {
-#ifdef __APPLE__
+#if defined(__APPLE__)
   ::pthread_setname_np(name);
+#elif defined(__NetBSD__)
+  ::pthread_setname_np(::pthread_self(), "%s", const_cast<char*>(name));
 #else
   ::pthread_setname_np(::pthread_self(), name);
 #endif
@@ -52,9 +62,15 @@ class host_guard {
   ~host_guard() {
     ::pthread_setcancelstate(cancel_state_, nullptr);
     errno = error_;
+#ifdef _WIN32
+    win32::set_last_error(last_error_);
+#endif
   }
 
  private:
+#ifdef _WIN32
+  win32::dword last_error_ = win32::get_last_error();
+#endif
   int error_ = errno;
   int cancel_state_ = 0;
 };
@@ -84,18 +100,22 @@ class background_thread {
  public:
   template <auto Run, class Owner>
   bool start(Owner& owner) noexcept {
+    const auto run = [](void* argument) -> void* {
+      (static_cast<Owner*>(argument)->*Run)();
+      return nullptr;
+    };
+#ifdef _WIN32
+    return ::pthread_create(&handle_, nullptr, run, &owner) == 0;
+#else
     sigset_t blocked;
     sigset_t previous;
     sigfillset(&blocked);
     for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) sigdelset(&blocked, fault);
     ::pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    const auto run = [](void* argument) -> void* {
-      (static_cast<Owner*>(argument)->*Run)();
-      return nullptr;
-    };
     const bool started = ::pthread_create(&handle_, nullptr, run, &owner) == 0;
     ::pthread_sigmask(SIG_SETMASK, &previous, nullptr);
     return started;
+#endif
   }
 
   void join() const noexcept { ::pthread_join(handle_, nullptr); }
