@@ -20,11 +20,23 @@
 #define SOTTO_DETAIL_INLINE inline
 #endif
 
+// One copy serves every caller: g++ would otherwise specialise it in each source file.
+#if __has_attribute(noclone)
+#define SOTTO_DETAIL_OUTLINE __attribute__((noinline, noclone)) inline
+#else
 #define SOTTO_DETAIL_OUTLINE __attribute__((noinline)) inline
+#endif
 #define SOTTO_DETAIL_COLD __attribute__((noinline, cold)) inline
 
 #define SOTTO_DETAIL_LIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 1)
 #define SOTTO_DETAIL_UNLIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
+
+// Whether each operation on doubles is rounded as IEEE 754 says.
+#if __FLT_EVAL_METHOD__ == 0 && !defined(__FAST_MATH__) && !defined(__RECIPROCAL_MATH__)
+#define SOTTO_DETAIL_EXACT_FLOATS true
+#else
+#define SOTTO_DETAIL_EXACT_FLOATS false
+#endif
 
 #ifdef __cpp_exceptions
 #define SOTTO_DETAIL_EXCEPTIONS 1

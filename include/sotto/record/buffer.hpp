@@ -23,27 +23,28 @@ SOTTO_DETAIL_INLINE char* store(char* to, const T& value) noexcept {
   return to + sizeof value;
 }
 
-// memcpy without the call for the short texts that logs are made of: two moves that may overlap
-// cover any size from one width to two.
+// memcpy without a call, for the short texts that logs are made of; a function that makes no call
+// saves no registers. Two moves that may overlap cover any size from one width to two.
 SOTTO_DETAIL_INLINE char* copy_bytes(char* to, std::string_view text) noexcept {
   const char* from = text.data();
-  std::size_t size = text.size();
-  // Hidden from g++, which would warn about the branches that a known size never takes.
-  if (!__builtin_constant_p(size)) asm("" : "+r"(from), "+r"(to));
+  const std::size_t size = text.size();
+  if (__builtin_constant_p(size)) {
+    if (size != 0) std::memcpy(to, from, size);
+    return to + size;
+  }
+  // Hidden from g++, which would warn about the branches that a small array never takes.
+  asm("" : "+r"(from), "+r"(to));
   const auto copy_ends = [&](std::size_t width) __attribute__((always_inline)) {
     std::memcpy(to, from, width);
     std::memcpy(to + size - width, from + size - width, width);
   };
-  if (__builtin_constant_p(size) || size > 128) {
-    if (size != 0) std::memcpy(to, from, size);
-  } else if (size >= 16) {
-    if (size <= 32) {
-      copy_ends(16);
-    } else if (size <= 64) {
-      copy_ends(32);
-    } else {
-      copy_ends(64);
+  if (size > 32) {
+    copy_ends(32);
+    for (std::size_t at = 64; SOTTO_DETAIL_UNLIKELY(at < size); at += 32) {
+      std::memcpy(to + at - 32, from + at - 32, 32);
     }
+  } else if (size >= 16) {
+    copy_ends(16);
   } else if (size >= 8) {
     copy_ends(8);
   } else if (size >= 4) {
@@ -86,14 +87,18 @@ class buffer {
 
   void truncate(std::size_t size) noexcept { end_ = begin_ + size; }
 
-  // Also gives back the memory that a rare huge record took.
   void clear() noexcept {
+    end_ = begin_;
+    release_excess();
+  }
+
+  // Empties a buffer that a rare huge record has grown, and gives back its memory.
+  void release_excess() noexcept {
     constexpr std::ptrdiff_t worth_keeping = std::ptrdiff_t{1} << 20;
     if (SOTTO_DETAIL_UNLIKELY(limit_ - begin_ > worth_keeping)) {
       ::operator delete(begin_);
-      begin_ = limit_ = nullptr;
+      begin_ = end_ = limit_ = nullptr;
     }
-    end_ = begin_;
   }
 
  private:

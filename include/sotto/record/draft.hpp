@@ -35,8 +35,15 @@ class draft {
 
   template <class Value>
   SOTTO_DETAIL_INLINE void add(item_role role, Value value) noexcept {
-    if (SOTTO_DETAIL_UNLIKELY(encoded_size(value) > items_.room())) return add_growing(role, value);
+    if (SOTTO_DETAIL_UNLIKELY(!try_add(role, value))) add_growing(role, value);
+  }
+
+  // False if the draft would have to grow.
+  template <class Value>
+  SOTTO_DETAIL_INLINE bool try_add(item_role role, Value value) noexcept {
+    if (encoded_size(value) > items_.room()) return false;
     items_.commit(encode(items_.end(), role, value));
+    return true;
   }
 
   void add_site(const detail::site& origin) { append_site(items_, origin); }
@@ -62,8 +69,10 @@ class draft {
 
   void end_text() noexcept { text_end_ = no_text; }
 
+  void release_excess() noexcept { items_.release_excess(); }
+
   void clear() noexcept {
-    items_.clear();
+    items_.truncate(0);
     streaming = must_stop = false;
     lead_size = 0;
     end_text();

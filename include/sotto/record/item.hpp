@@ -120,22 +120,16 @@ class item_reader {
     const char* value = at_ + 1;
     const auto type = static_cast<item_type>(*at_ & 15);
     std::uint32_t size = 0;
-    switch (type) {
-      case item_type::boolean:
-      case item_type::character: size = 1; break;
-      case item_type::float32: size = 4; break;
-      case item_type::signed_integer:
-      case item_type::unsigned_integer:
-      case item_type::float64:
-      case item_type::address: size = 8; break;
-      case item_type::text:
-        if (end_ - value < 4) return false;
-        size = load<std::uint32_t>(value);
-        value += 4;
-        break;
-      default: return false;
+    if (type == item_type::text) {
+      if (SOTTO_DETAIL_UNLIKELY(end_ - value < 4)) return false;
+      size = load<std::uint32_t>(value);
+      value += 4;
+    } else {
+      constexpr std::uint64_t sizes = 0x8848811;  // a digit for each type, the first on the right
+      size = sizes >> static_cast<int>(type) * 4 & 15;
+      if (SOTTO_DETAIL_UNLIKELY(size == 0)) return false;
     }
-    if (size > static_cast<std::size_t>(end_ - value)) return false;
+    if (SOTTO_DETAIL_UNLIKELY(size > static_cast<std::size_t>(end_ - value))) return false;
     out = {next_role(), type, size, value};
     at_ = value + size;
     return true;

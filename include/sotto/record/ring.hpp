@@ -10,9 +10,11 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
+#include "../platform/prefetch.hpp"
 #include "buffer.hpp"
 #include "site.hpp"
 
@@ -41,65 +43,68 @@ class ring_writer {
  public:
   ring_writer() = default;
   explicit ring_writer(std::atomic<std::uint64_t>& head) noexcept
-      : position_(head.load(std::memory_order_relaxed)), head_(&head) {}
+      : origin_(head.load(std::memory_order_relaxed)), head_(&head) {}
 
-  std::uint64_t position() const noexcept { return position_; }
-  bool fits(std::size_t items_size) const noexcept { return footprint(items_size) <= room_; }
+  std::uint64_t position() const noexcept {
+    return origin_ + reinterpret_cast<std::uintptr_t>(at_);
+  }
+  bool fits(std::size_t items_size) const noexcept {
+    return footprint(items_size) <= static_cast<std::size_t>(limit_ - at_);
+  }
 
-  // Where the items of a record that fits go.
-  char* items() const noexcept { return at_ + sizeof(record_header); }
+  // Starts a record that fits, and returns where its items go. publish() ends it.
+  SOTTO_DETAIL_INLINE char* begin(site_id site, std::size_t items_size) noexcept {
+    char* const header = at_;
+    at_ += footprint(items_size);
+    // The reader has had these lines since the last lap. Asking for them this far ahead keeps the
+    // stores of a burst from waiting on another core.
+    prefetch_for_writing<2048>(header);
+    prefetch_for_writing<2048 + 64>(header);
+    store(header, static_cast<std::uint32_t>(sizeof(record_header) + items_size));
+    store(header + offsetof(record_header, site), site);
+    return header + sizeof(record_header);
+  }
 
-  SOTTO_DETAIL_INLINE void publish(site_id site, std::size_t items_size,
-                                   std::int64_t time) noexcept {
-    const auto size = static_cast<std::uint32_t>(sizeof(record_header) + items_size);
-    store(store(store(at_, size), site), time);
-    advance(footprint(items_size));
+  SOTTO_DETAIL_INLINE void publish(char* items, std::int64_t time) noexcept {
+    store(items - sizeof time, time);
+    // Pairs with the acquire with which a reader loads the head.
+    head_->store(position(), std::memory_order_release);
   }
 
   void write(site_id site, std::string_view content, std::int64_t time) noexcept {
-    copy_bytes(items(), content);
-    publish(site, content.size(), time);
+    char* const items = begin(site, content.size());
+    copy_bytes(items, content);
+    publish(items, time);
   }
 
   // The position at which a record would end, the padding before it included.
   std::uint64_t end_of(ring_storage ring, std::size_t items_size) const noexcept {
-    const std::size_t to_end = rest_of_lap(ring);
-    return position_ + footprint(items_size) + (footprint(items_size) > to_end ? to_end : 0);
+    const std::size_t to_end = rest_of_lap(ring, position());
+    return position() + footprint(items_size) + (footprint(items_size) > to_end ? to_end : 0);
   }
 
   // Opens the window up to the position `bound`, which is at least end_of(ring, items_size).
   void open(ring_storage ring, std::size_t items_size, std::uint64_t bound) noexcept {
-    const auto set_window = [&] {
-      room_ = rest_of_lap(ring);
-      at_ = ring.data + ring.capacity - room_;
-    };
-    set_window();
-    if (!fits(items_size)) {
-      store(store(at_, static_cast<std::uint32_t>(room_)), lap_padding);
-      advance(room_);
-      set_window();
+    std::uint64_t start = position();
+    std::size_t room = rest_of_lap(ring, start);
+    if (footprint(items_size) > room) {
+      store(store(ring.data + ring.capacity - room, static_cast<std::uint32_t>(room)), lap_padding);
+      start += room;
+      room = ring.capacity;
     }
-    if (bound - position_ < room_) room_ = static_cast<std::size_t>(bound - position_);
+    at_ = ring.data + ring.capacity - room;
+    limit_ = at_ + (bound - start < room ? bound - start : room);
+    origin_ = start - reinterpret_cast<std::uintptr_t>(at_);
   }
-
-  void close() noexcept { room_ = 0; }
 
  private:
-  std::size_t rest_of_lap(ring_storage ring) const noexcept {
-    return ring.capacity - static_cast<std::size_t>(position_ % ring.capacity);
-  }
-
-  SOTTO_DETAIL_INLINE void advance(std::size_t count) noexcept {
-    at_ += count;
-    room_ -= count;
-    position_ += count;
-    // Pairs with the acquire with which a reader loads the head.
-    head_->store(position_, std::memory_order_release);
+  static std::size_t rest_of_lap(ring_storage ring, std::uint64_t position) noexcept {
+    return ring.capacity - static_cast<std::size_t>(position % ring.capacity);
   }
 
   char* at_ = nullptr;
-  std::size_t room_ = 0;
-  std::uint64_t position_ = 0;
+  char* limit_ = nullptr;
+  std::uint64_t origin_ = 0;  // the position that address 0 would have in this lap
   std::atomic<std::uint64_t>* head_ = nullptr;
 };
 
@@ -122,6 +127,8 @@ class ring_reader {
   SOTTO_DETAIL_INLINE bool read(stored_record& out) noexcept {
     while (position_ < end_ && ring_.size() - offset_ >= 8) {
       const char* at = ring_.data() + offset_;
+      prefetch_for_reading<1024>(at);
+      prefetch_for_reading<1024 + 64>(at);
       const std::size_t size = load<std::uint32_t>(at);
       const site_id site = load<site_id>(at + 4);
       const std::size_t taken = (size + 7) & ~std::size_t{7};

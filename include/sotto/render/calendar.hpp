@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "../platform/clock.hpp"
-#include "../record/buffer.hpp"
+#include "decimal.hpp"
 
 namespace sotto::inline v1::detail {
 
@@ -15,22 +15,14 @@ constexpr std::int64_t floor_divide(std::int64_t a, std::int64_t b) {
 }
 
 // Writes the last `count` digits.
-SOTTO_DETAIL_INLINE char* write_digits(char* to, std::uint32_t number, int count) noexcept {
+SOTTO_DETAIL_OUTLINE char* write_digits(char* to, std::uint32_t number, int count) noexcept {
   for (int i = count; i-- > 0; number /= 10) to[i] = static_cast<char>('0' + number % 10);
   return to + count;
 }
 
 // Six digits. Needs room for eight.
 SOTTO_DETAIL_INLINE char* write_microseconds(char* to, std::uint32_t nanoseconds) noexcept {
-  const std::uint32_t micro = nanoseconds / 1000;
-  constexpr const char* pairs =
-      "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
-      "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
-      "8081828384858687888990919293949596979899";
-  for (const std::size_t pair : {micro / 10000, micro / 100 % 100, micro % 100}) {
-    to = store(to, load<std::uint16_t>(pairs + 2 * pair));
-  }
-  return to;
+  return write_padded(to, nanoseconds / 1000, 6);
 }
 
 enum class time_zone { local, utc };

@@ -24,6 +24,8 @@ class format_plan {
   // The plan points into `format`.
   SOTTO_DETAIL_COLD void assign(std::string_view format) {
     steps_.clear();
+    in_order_ = true;
+    std::size_t fields = 0;
     std::size_t next_index = 0;
     while (!format.empty()) {
       const std::size_t brace = format.find_first_of("{}");
@@ -31,6 +33,8 @@ class format_plan {
       format.remove_prefix(next.literal.size());
       if (format.size() >= 2 && format[0] == '{' && format[1] != '{') {
         format = parse_field(format.substr(1), next, next_index);
+        in_order_ =
+            in_order_ && next.index == fields++ && next.spec.find('{') == std::string_view::npos;
       } else if (!format.empty()) {
         next.literal = {next.literal.data(), next.literal.size() + 1};
         format.remove_prefix(format.size() >= 2 && format[1] == format[0] ? 2 : 1);
@@ -41,24 +45,27 @@ class format_plan {
 
   // Takes the arguments from the front of `items`.
   SOTTO_DETAIL_INLINE void apply(buffer& out, item_reader& items) const {
-    std::array<item, argument_limit> arguments;  // NOLINT(*-member-init): only `count` are read
-    std::size_t count = 0;
-    while (count < argument_limit && items.next_is(item_role::argument) &&
-           items.read(arguments[count])) {
-      ++count;
+    if (SOTTO_DETAIL_UNLIKELY(!in_order_)) {
+      items = item_reader(apply_in_any_order(out, items));
+      return;
     }
     for (const step& next : steps_) {
       out.append(next.literal);
-      if (next.index < count && next.spec.empty()) {
-        append_argument(out, arguments[next.index]);
-      } else if (next.index != no_argument) {
-        append_with_spec(out, next, {arguments.data(), count});
+      if (next.index == no_argument) continue;
+      item value{};
+      if (SOTTO_DETAIL_UNLIKELY(!items.next_is(item_role::argument) || !items.read(value))) {
+        append_text(out, missing_argument);
+      } else if (SOTTO_DETAIL_LIKELY(next.spec.empty())) {
+        append_argument_inline(out, value);
+      } else {
+        append_with_spec(out, next, value, {});
       }
     }
   }
 
  private:
   static constexpr std::size_t no_argument = SIZE_MAX;
+  static constexpr const char* missing_argument = "[format error: no such argument]";
 
   struct step {
     std::string_view literal{};
@@ -66,6 +73,24 @@ class format_plan {
     std::string_view spec{};
     std::array<std::size_t, 2> nested{};  // the arguments of the `{}` inside the spec
   };
+
+  // Returns the items after the arguments.
+  SOTTO_DETAIL_OUTLINE std::string_view apply_in_any_order(buffer& out, item_reader items) const {
+    std::array<item, argument_limit> arguments{};
+    std::size_t count = 0;
+    while (count < argument_limit && items.next_is(item_role::argument) &&
+           items.read(arguments[count]))
+      ++count;
+    for (const step& next : steps_) {
+      append_text(out, next.literal);
+      if (next.index < count) {
+        append_with_spec(out, next, arguments[next.index], {arguments.data(), count});
+      } else if (next.index != no_argument) {
+        append_text(out, missing_argument);
+      }
+    }
+    return items.rest();
+  }
 
   static std::size_t parse_index(std::string_view text, std::size_t& next_index) {
     if (text.empty()) return next_index++;
@@ -91,9 +116,8 @@ class format_plan {
 
   // Writes the field as a format of one argument, with numbers in place of the nested fields.
   // Returns the cause of an error, or null.
-  static const char* flatten(const step& field, std::span<const item> arguments,
+  static const char* flatten(const step& field, bool is_text, std::span<const item> arguments,
                              fmt::memory_buffer& format) {
-    const bool is_text = arguments[field.index].type == item_type::text;
     format.append(std::string_view("{:"));
     std::size_t nested = 0;
     for (std::string_view spec = field.spec; !spec.empty();) {
@@ -127,17 +151,15 @@ class format_plan {
   }
 
   // A field that cannot be formatted shows its plain value and the cause.
-  SOTTO_DETAIL_OUTLINE static void append_with_spec(buffer& out, const step& field,
+  SOTTO_DETAIL_OUTLINE static void append_with_spec(buffer& out, const step& field, item value,
                                                     std::span<const item> arguments) {
-    if (field.index >= arguments.size())
-      return append_text(out, "[format error: no such argument]");
-    const item& value = arguments[field.index];
     const auto refuse = [&](const char* cause) {
       append_argument(out, value);
       for (const char* part : {"[format error: ", cause, "]"}) append_text(out, part);
     };
     fmt::memory_buffer format;
-    if (const char* cause = flatten(field, arguments, format)) return refuse(cause);
+    if (const char* cause = flatten(field, value.type == item_type::text, arguments, format))
+      return refuse(cause);
     contain(
         [&] {
           value.visit([&](auto plain) {
@@ -164,6 +186,7 @@ class format_plan {
   }
 
   std::vector<step> steps_;
+  bool in_order_ = true;  // each field takes the next argument, and no other
 };
 
 }  // namespace sotto::inline v1::detail

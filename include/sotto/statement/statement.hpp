@@ -17,9 +17,23 @@
 namespace sotto::inline v1::detail {
 
 template <class Value>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void stream_operand(draft& record, Value value) noexcept {
-  std::ostream& stream = operand_stream(record);
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* stream_operand(draft* record, Value value) noexcept {
+  std::ostream& stream = operand_stream(*record);
   contain([&] { stream << value; }, [](const char*) {});  // an operand may have set exceptions()
+  return record;
+}
+
+template <class Value>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* defer_growing(draft* record, Value value) noexcept {
+  record->add(item_role::operand, value);
+  return record;
+}
+
+template <class Value>
+SOTTO_DETAIL_INLINE draft* defer_operand(draft* record, Value value) noexcept {
+  return SOTTO_DETAIL_LIKELY(record->try_add(item_role::operand, value))
+             ? record
+             : defer_growing(record, value);
 }
 
 // These print differently as what they are held as, once a manipulator such as std::hex is at work.
@@ -33,19 +47,14 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* add_operand(draft* record,
                                                            Operand operand) noexcept {
   if constexpr (std::is_same_v<Operand, address>) {
     // Standard libraries disagree on how a null pointer prints.
-    if (SOTTO_DETAIL_LIKELY(!record->streaming && operand.bits != 0)) {
-      record->add(item_role::operand, operand);
-    } else {
-      stream_operand(*record, reinterpret_cast<const void*>(operand.bits));  // NOLINT(*-int-to-ptr)
-    }
-  } else if (SOTTO_DETAIL_UNLIKELY(record->streaming)) {
-    stream_operand(*record, encodable(operand));
-  } else if constexpr (signed_number<Operand>) {
-    record->add(item_role::operand, hold(operand));
+    if (!record->streaming && operand.bits != 0) return defer_operand(record, operand);
+    return stream_operand(record,
+                          reinterpret_cast<const void*>(operand.bits));  // NOLINT(*-int-to-ptr)
   } else {
-    record->add(item_role::operand, encodable(operand));
+    const auto plain = encodable(operand);
+    if (SOTTO_DETAIL_UNLIKELY(record->streaming)) return stream_operand(record, plain);
+    return defer_operand(record, hold(plain));
   }
-  return record;
 }
 
 // The syntax after a statement's macro. `Self::record()` gives the open draft.
@@ -110,22 +119,6 @@ class statement : public statement_syntax<statement> {
   draft* record_;
 };
 
-template <class... Held>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_held(const call_site& call,
-                                                       std::string_view format,
-                                                       Held... values) noexcept {
-  post_values(call, format, encodable(values)...);
-}
-
-template <class... Held>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_with_held(const call_site& call,
-                                                              std::string_view format,
-                                                              Held... values) noexcept {
-  draft* record = open_draft(call, format);
-  (record->add(item_role::argument, encodable(values)), ...);
-  return record;
-}
-
 // A format with deferred arguments. If nothing follows, it goes to the ring in one call.
 template <class... Held>
 class deferred_statement : public statement_syntax<deferred_statement<Held...>> {
@@ -133,7 +126,11 @@ class deferred_statement : public statement_syntax<deferred_statement<Held...>> 
   // With a `record`, the format has been applied already.
   SOTTO_DETAIL_INLINE deferred_statement(const call_site& call, std::string_view format,
                                          draft* record, Held... values) noexcept
-      : call_(call), format_(format), record_(record), values_(values...) {}
+      : call_(call),
+        format_(format.data()),
+        format_size_(format.size()),
+        record_(record),
+        values_(values...) {}
   deferred_statement(const deferred_statement&) = delete;
   deferred_statement& operator=(const deferred_statement&) = delete;
 
@@ -149,15 +146,16 @@ class deferred_statement : public statement_syntax<deferred_statement<Held...>> 
  private:
   template <std::size_t... Index>
   SOTTO_DETAIL_INLINE void post(std::index_sequence<Index...>) noexcept {
-    post_held(call_, format_, std::get<Index>(values_)...);
+    post_arguments(call_, {format_, format_size_}, std::get<Index>(values_)...);
   }
   template <std::size_t... Index>
   SOTTO_DETAIL_INLINE void open(std::index_sequence<Index...>) noexcept {
-    record_ = open_with_held(call_, format_, std::get<Index>(values_)...);
+    record_ = open_with_arguments(call_, {format_, format_size_}, std::get<Index>(values_)...);
   }
 
   const call_site& call_;
-  std::string_view format_;
+  const char* format_;  // as a string_view, g++ would leave dead stores at each call site
+  std::size_t format_size_;
   draft* record_;
   std::tuple<Held...> values_;
 };
@@ -170,7 +168,7 @@ SOTTO_DETAIL_OUTLINE draft* open_formatted(const call_site& call, std::string_vi
     ~poster() {
       if (record) post_draft(record);
     }
-  } guard{open_draft(call, {})};
+  } guard{open_draft(call)};
   add_formatted_values(*guard.record, item_role::operand, format, args...);
   return std::exchange(guard.record, nullptr);
 }
@@ -179,7 +177,7 @@ SOTTO_DETAIL_OUTLINE draft* open_formatted(const call_site& call, std::string_vi
 struct opening {
   const call_site* call;
 
-  SOTTO_DETAIL_INLINE statement format() const noexcept { return statement(open_draft(*call, {})); }
+  SOTTO_DETAIL_INLINE statement format() const noexcept { return statement(open_draft(*call)); }
 
   template <class... Args>
   SOTTO_DETAIL_INLINE auto format(format_for<Args...> format, const Args&... args) const {
