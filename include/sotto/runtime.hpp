@@ -2,6 +2,7 @@
 // it in exactly one source file of the program, and the others compile without it.
 #pragma once
 
+#include "runtime/process_dialects.hpp"
 #include "runtime/process_failure.hpp"
 #include "runtime/process_life.hpp"
 #include "runtime/process_records.hpp"

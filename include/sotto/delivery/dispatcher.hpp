@@ -5,11 +5,14 @@
 #include <cstdint>
 #include <memory>
 #include <mutex>
+#include <optional>
+#include <string>
 #include <thread>
 #include <vector>
 
 #include "../record/ring.hpp"
 #include "../render/site_table.hpp"
+#include "../sink/dialect.hpp"
 #include "../sink/output.hpp"
 
 namespace sotto::inline v1::detail {
@@ -44,6 +47,13 @@ class delivery_mutex {
   std::atomic<unsigned> turns_{0};
 };
 
+// What the settings decide in place of the dialects.
+struct dialect_overrides {
+  bool outputs = false;
+  bool flush = false;
+  std::optional<std::string> format{};
+};
+
 // Not thread-safe, but a sink may call back into it.
 class dispatcher {
  public:
@@ -55,6 +65,35 @@ class dispatcher {
     (calls_user ? user_outputs_ : own_outputs_)
         .push_back({std::move(target), threshold, ++last_number_});
     return last_number_;
+  }
+
+  // An output of the settings, which takes the records that no dialect does.
+  std::uint64_t add_standard(std::unique_ptr<output> target) {
+    own_outputs_.push_back({std::move(target), level::all, ++last_number_, role::standard});
+    return last_number_;
+  }
+
+  void add_dialect(std::unique_ptr<dialect_output> target) {
+    target->set_format(overrides_.format);
+    dialects_.push_back(target.get());
+    own_outputs_.push_back({std::move(target), level::all, ++last_number_, role::dialect});
+  }
+
+  void overrule_dialects(dialect_overrides overrides) {
+    overrides_ = std::move(overrides);
+    for (dialect_output* each : dialects_) each->set_format(overrides_.format);
+  }
+
+  dialect_output* find_dialect(std::string_view channel) const noexcept {
+    for (dialect_output* each : dialects_) {
+      if (each->channel() == channel) return each;
+    }
+    return nullptr;
+  }
+
+  // The dialect that takes a site's records in place of the standard outputs, if any.
+  dialect_output* taker_of(const site& origin) const noexcept {
+    return overrides_.outputs ? nullptr : find_dialect(origin.channel);
   }
 
   // The output stays in place, unused, until take_removed(): it may be the one that is running.
@@ -82,19 +121,19 @@ class dispatcher {
   }
   bool has_removed() const noexcept { return has_removed_; }
 
-  // Returns the record's level.
+  // Returns the level by which to decide on a flush: the record's, unless a dialect has a say.
   SOTTO_DETAIL_INLINE level deliver(const stored_record& record, const thread_label& thread) {
     if (SOTTO_DETAIL_UNLIKELY(record.site == self_described))
       return deliver_self_described(record, thread);
-    const prepared_site& origin = sites_[record.site];
-    deliver({origin, thread, record.time, record.items});
-    return origin.severity;
+    return deliver({sites_[record.site], thread, record.time, record.items});
   }
 
   // sotto's own outputs come first, so a record precedes whatever a sink logs on seeing it.
-  SOTTO_DETAIL_INLINE void deliver(const entry& record) {
+  SOTTO_DETAIL_INLINE level deliver(const entry& record) {
+    if (SOTTO_DETAIL_UNLIKELY(!dialects_.empty())) return deliver_among_dialects(record);
     for (place& each : own_outputs_) write(each, record);
     if (SOTTO_DETAIL_UNLIKELY(!user_outputs_.empty())) deliver_to_users(record);
+    return record.origin.severity;
   }
 
   void flush() {
@@ -118,10 +157,13 @@ class dispatcher {
   }
 
  private:
+  enum class role { added, standard, dialect };
+
   struct place {
     std::unique_ptr<output> target;
     level threshold;
     std::uint64_t number;
+    role part = role::added;
     bool removed = false;
     bool has_thrown = false;
   };
@@ -159,19 +201,46 @@ class dispatcher {
                          record.origin.severity);
   }
 
+  SOTTO_DETAIL_OUTLINE level deliver_among_dialects(const entry& record) {
+    dialect_output* const taker = taker_of(record.origin);
+    const auto serves = [](const place& each, const dialect_output* chosen) {
+      return chosen ? each.target.get() == chosen : each.part == role::standard;
+    };
+    // They share the console, where lines must stay in order.
+    if (dialect_output* const last = std::exchange(last_taker_, taker); last != taker) {
+      for (place& each : own_outputs_) {
+        if (serves(each, last))
+          run(each, [&] { last ? last->flush_console() : each.target->flush(); });
+      }
+    }
+    bool has_added = !user_outputs_.empty();
+    for (place& each : own_outputs_) {
+      has_added = has_added || each.part == role::added;
+      if (each.part == role::added || serves(each, taker)) write(each, record);
+    }
+    const bool urgent = taker && taker->last_was_urgent();
+    if (!user_outputs_.empty()) deliver_to_users(record);
+
+    constexpr auto may_wait = static_cast<level>(INT8_MAX);
+    if (!taker || overrides_.flush || has_added) return record.origin.severity;
+    return urgent ? level::fatal : may_wait;
+  }
+
   SOTTO_DETAIL_OUTLINE level deliver_self_described(const stored_record& record,
                                                     const thread_label& thread) {
     item_reader items(record.items);
     prepared_site& origin = in_user_code_ ? nested_site_ : outer_site_;
     origin.assign(read_site(items).value_or(site{}));
-    deliver({origin, thread, record.time, items.rest()});
-    return origin.severity;
+    return deliver({origin, thread, record.time, items.rest()});
   }
 
   const site_table& sites_;
   warning_handler warn_;
   std::vector<place> own_outputs_;
   std::vector<place> user_outputs_;
+  std::vector<dialect_output*> dialects_;  // among own_outputs_
+  dialect_output* last_taker_ = nullptr;
+  dialect_overrides overrides_;
   std::uint64_t last_number_ = 0;
   bool in_user_code_ = false;
   bool has_removed_ = false;

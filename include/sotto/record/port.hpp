@@ -15,6 +15,7 @@
 
 #include "../filter/slot.hpp"
 #include "cycle_clock.hpp"
+#include "dialect.hpp"
 #include "draft.hpp"
 #include "ring.hpp"
 
@@ -25,6 +26,9 @@ struct settings;
 namespace detail {
 
 struct sink_request;
+namespace streams {
+class dialect_stream;
+}
 
 // A statement's line and level in one word, which a call site loads with one instruction.
 using call_key = std::uint64_t;
@@ -106,6 +110,7 @@ struct producer {
 
   scope* innermost_scope = nullptr;
   int formatter_depth = 0;
+  streams::dialect_stream* spare_streams = nullptr;
 };
 
 // A thread's right to a producer, good while the epochs agree.
@@ -165,6 +170,19 @@ class runtime {
   // An empty name forgets the handle.
   virtual void name_handle(std::uint64_t handle, std::string_view name) = 0;
   virtual std::string handle_name(std::uint64_t handle) = 0;
+
+  // The dialect that owns a channel. If there is none yet `make` makes it, and its module stays
+  // loaded.
+  virtual dialect& find_dialect(std::string_view channel, dialect* (*make)()) noexcept = 0;
+  // Flushes, then runs `change` while no record is on its way. It returns whether thresholds moved.
+  using dialect_change = bool (*)(void* argument, dialect_printer&);
+  virtual void change_dialect(std::string_view channel, dialect_change change,
+                              void* argument) noexcept = 0;
+  // Keeps the gate in line with the slot from now on.
+  virtual void bind_gate(module&, file_slot&, verbose_gate&) noexcept = 0;
+  virtual streams::dialect_stream* make_dialect_stream() = 0;
+  // Keeps the module that holds `address` loaded for good.
+  virtual void keep_module(const void* address) noexcept = 0;
 
  protected:
   runtime() = default;

@@ -1,9 +1,11 @@
 // The slots and call sites of every module, kept in line with the policy.
 #pragma once
 
+#include <array>
 #include <forward_list>
 #include <map>
 #include <memory>
+#include <numeric>
 
 #include "../record/port.hpp"
 #include "../render/site_table.hpp"
@@ -14,19 +16,14 @@ namespace sotto::inline v1::detail {
 // Not thread-safe, but statements read what it publishes without a lock.
 class catalog {
  public:
-  catalog(policy& rules, site_table& sites) : policy_(rules), sites_(sites) {}
+  catalog(policy& rules, site_table& sites) : policy_(rules), sites_(sites) {
+    std::iota(level_numbers_.begin(), level_numbers_.end(), static_cast<int>(level::fatal));
+  }
 
   SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, file_slot& slot, call_key key,
                                                const char* function) {
-    module_entry& home = modules_[&owner];
-    if (!std::exchange(owner.known, true)) {
-      home = {};  // whatever was at this address has been unloaded
-      owner.watch_for_unload();
-    }
-    slot_entry& entry = home.slots[&slot];
-    if (!entry.file) entry.file = &policy_.learn(slot.file, slot.channel, slot.floor);
-    entry.floor = slot.floor;
-    if (!home.closed) {
+    slot_entry& entry = enter(owner, slot);
+    if (!modules_[&owner].closed) {
       publish_threshold(slot, entry);
       if (level_of(key) > threshold_of(entry)) return off_;
     }
@@ -44,6 +41,12 @@ class catalog {
     publish_route(call, entry);
     bucket.store(&call, std::memory_order_release);  // pairs with call_table::find
     return call;
+  }
+
+  SOTTO_DETAIL_COLD void bind_gate(module& owner, file_slot& slot, verbose_gate& gate) {
+    slot_entry& entry = enter(owner, slot);
+    entry.gate = &gate;
+    modules_[&owner].closed ? open_wide(slot, entry) : publish_threshold(slot, entry);
   }
 
   SOTTO_DETAIL_COLD site_id bind_format(const call_site& bound, std::string_view format) {
@@ -64,8 +67,7 @@ class catalog {
   SOTTO_DETAIL_COLD void close(module& owner) {
     module_entry& home = modules_[&owner];
     home.closed = true;
-    for (const auto& [slot, entry] : home.slots)
-      slot->threshold.store(file_slot::unresolved, std::memory_order_relaxed);
+    for (const auto& [slot, entry] : home.slots) open_wide(*slot, entry);
   }
 
   // After any change to the policy.
@@ -84,7 +86,7 @@ class catalog {
       if (home.closed) continue;
       for (const auto& [slot, entry] : home.slots) {
         slot->calls.store(nullptr, std::memory_order_relaxed);
-        slot->threshold.store(file_slot::unresolved, std::memory_order_relaxed);
+        open_wide(*slot, entry);
       }
     }
   }
@@ -100,6 +102,7 @@ class catalog {
     level floor = level::all;
     std::unique_ptr<call_table> table;  // made when a statement is first on
     std::forward_list<call_entry> calls;
+    verbose_gate* gate = nullptr;
   };
 
   struct module_entry {
@@ -107,12 +110,43 @@ class catalog {
     bool closed = false;
   };
 
+  slot_entry& enter(module& owner, file_slot& slot) {
+    module_entry& home = modules_[&owner];
+    if (!std::exchange(owner.known, true)) {
+      home = {};  // whatever was at this address has been unloaded
+      owner.watch_for_unload();
+    }
+    slot_entry& entry = home.slots[&slot];
+    if (!entry.file) entry.file = &policy_.learn(slot.file, slot.channel, slot.floor);
+    entry.floor = slot.floor;
+    return entry;
+  }
+
+  const int* number_of(level threshold) const noexcept {
+    return &level_numbers_[static_cast<std::size_t>(static_cast<int>(threshold) -
+                                                    level_numbers_[0])];
+  }
+
+  const int* gate_of(const slot_entry& entry) const {
+    const known_file& file = *entry.file;
+    const int* variable = file.fallback && !file.log.winner(0) ? file.fallback->variable : nullptr;
+    if (!variable) return number_of(threshold_of(entry));
+    return policy_.is_left_to_dialect(file) ? variable : number_of(level::all);
+  }
+
+  void open_wide(file_slot& slot, const slot_entry& entry) const noexcept {
+    slot.threshold.store(file_slot::unresolved, std::memory_order_relaxed);
+    if (entry.gate) entry.gate->store(number_of(level::all), std::memory_order_release);
+  }
+
   level threshold_of(const slot_entry& entry) const {
     return quieter(policy_.loudest(*entry.file), entry.floor);
   }
 
   void publish_threshold(file_slot& slot, const slot_entry& entry) const {
     slot.threshold.store(static_cast<std::int8_t>(threshold_of(entry)), std::memory_order_relaxed);
+    // Pairs with the acquire in the dialects' admit_verbose.
+    if (entry.gate) entry.gate->store(gate_of(entry), std::memory_order_release);
   }
 
   void publish_route(call_entry& call, const slot_entry& entry) const {
@@ -126,6 +160,7 @@ class catalog {
   site_table& sites_;
   std::map<const module*, module_entry> modules_;
   const call_site off_{};
+  std::array<int, 104> level_numbers_{};  // every level, for gates to point to
 };
 
 }  // namespace sotto::inline v1::detail

@@ -72,11 +72,10 @@ class standard_outputs {
           file_sink{*now.file, *now.file_size, *now.file_count, *now.file_period}, *now.format,
           console != console_target::standard_error, warn);
       problem = file->error();
-      file_ = outputs.add(std::move(file), level::all);
+      file_ = outputs.add_standard(std::move(file));
     }
     if (console != console_target::off) {
-      console_ =
-          outputs.add(std::make_unique<console_output>(console, *now.format, warn), level::all);
+      console_ = outputs.add_standard(std::make_unique<console_output>(console, *now.format, warn));
     }
     return problem;
   }

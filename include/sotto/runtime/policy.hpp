@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../filter/spec.hpp"
+#include "../record/dialect.hpp"
 #include "../record/draft.hpp"
 #include "../sink/output.hpp"
 
@@ -22,10 +23,12 @@ inline std::string threshold_text(level threshold) {
 }
 
 // "2 (net/*=2), and by line: conn.cc:12=9"
-SOTTO_DETAIL_COLD std::string describe_rules(const file_rules& rules) {
+SOTTO_DETAIL_COLD std::string describe_rules(const file_rules& rules,
+                                             std::optional<dialect_threshold> fallback = {}) {
   const spec_entry* entry = rules.winner(0);
-  std::string text = threshold_text(rules.threshold(0));
-  text.append(" (").append(entry ? entry->text : "the default").append(")");
+  std::string text = threshold_text(fallback && !entry ? fallback->value : rules.threshold(0));
+  const char* source = fallback ? "the dialect's settings" : "the default";
+  text.append(" (").append(entry ? entry->text : source).append(")");
   const char* separator = ", and by line: ";
   for (const spec_entry* line : rules.line_entries())
     text.append(std::exchange(separator, ", ")).append(line->text);
@@ -39,6 +42,11 @@ struct known_file {
   level floor = level::all;  // the lowest that it has been compiled with
   file_rules log{};
   file_rules record{};
+  std::optional<dialect_threshold> fallback{};  // from the dialect that owns the channel
+
+  level log_threshold(int line) const {
+    return fallback && !log.winner(line) ? fallback->value : log.threshold(line);
+  }
 };
 
 // Not thread-safe.
@@ -49,6 +57,15 @@ class policy {
   SOTTO_DETAIL_COLD void set_log_spec(spec next) { replace(log_, std::move(next)); }
   SOTTO_DETAIL_COLD void set_record_spec(spec next) { replace(record_, std::move(next)); }
   void set_printing(route how) noexcept { printing_ = how; }
+
+  SOTTO_DETAIL_COLD void add_dialect(std::string_view channel, const dialect& owner) {
+    dialects_.emplace_back(channel, &owner);
+    ask_dialects_again();
+  }
+
+  SOTTO_DETAIL_COLD void ask_dialects_again() {
+    for (auto& [key, file] : files_) file.fallback = ask_dialect(file.name, file.channel);
+  }
 
   // The file stays known, and its rules current, for good.
   SOTTO_DETAIL_COLD const known_file& learn(std::string_view name, std::string_view channel,
@@ -65,7 +82,7 @@ class policy {
 
   route route_of(const known_file& file, int line, level severity) const {
     const bool recorded = is_recording() && severity <= file.record.threshold(line);
-    return static_cast<route>((severity <= file.log.threshold(line) ? printing_ : 0) |
+    return static_cast<route>((severity <= file.log_threshold(line) ? printing_ : 0) |
                               (recorded ? to_recorder : 0));
   }
 
@@ -80,12 +97,20 @@ class policy {
                              {},
                              level::all,
                              log_.parsed.rules_for(origin.file, origin.channel),
-                             record_.parsed.rules_for(origin.file, origin.channel)};
+                             record_.parsed.rules_for(origin.file, origin.channel),
+                             ask_dialect(origin.file, origin.channel)};
     return route_of(passing, origin.line, origin.severity);
   }
 
   level loudest(const known_file& file) const {
-    return is_recording() ? louder(file.log.loudest(), file.record.loudest()) : file.log.loudest();
+    const level printed = louder(file.log.loudest(), file.log_threshold(0));
+    return is_recording() ? louder(printed, file.record.loudest()) : printed;
+  }
+
+  // Whether the spec and the recorder leave the file wholly to its dialect.
+  bool is_left_to_dialect(const known_file& file) const {
+    return !file.log.winner(0) && file.log.line_entries().empty() &&
+           (!is_recording() || file.record.loudest() <= level::info);
   }
 
   // In any file.
@@ -102,7 +127,7 @@ class policy {
     std::string text;
     for (const auto& [key, file] : files_) {
       text.append(file.name).append(file.channel.empty() ? "" : "@").append(file.channel);
-      text.append(": ").append(describe_rules(file.log));
+      text.append(": ").append(describe_rules(file.log, file.fallback));
       if (is_recording()) text.append("; recorded: ").append(describe_rules(file.record));
       if (file.floor != level::all) text.append("; floor: ").append(threshold_text(file.floor));
       text += '\n';
@@ -139,6 +164,15 @@ class policy {
   void resolve(known_file& file) {
     file.log = match(log_, file);
     file.record = match(record_, file);
+    file.fallback = ask_dialect(file.name, file.channel);
+  }
+
+  std::optional<dialect_threshold> ask_dialect(std::string_view file,
+                                               std::string_view channel) const {
+    for (const auto& [name, owner] : dialects_) {
+      if (name == channel) return owner->threshold(file);
+    }
+    return std::nullopt;
   }
 
   // Also tells the user of entries that will not do what they seem to ask.
@@ -170,6 +204,7 @@ class policy {
   spec_in_force log_;
   spec_in_force record_;  // no entries: the recorder is off
   route printing_ = to_outputs;
+  std::vector<std::pair<std::string, const dialect*>> dialects_;
   std::map<std::pair<std::string, std::string>, known_file> files_;
 };
 

@@ -55,6 +55,13 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
   std::string backtrace(const void* caller, int frames) override;
   std::string recent_history(std::size_t records) override;
 
+  // process_dialects.hpp
+  dialect& find_dialect(std::string_view channel, dialect* (*make)()) noexcept override;
+  void change_dialect(std::string_view channel, dialect_change, void* argument) noexcept override;
+  void bind_gate(module&, file_slot&, verbose_gate&) noexcept override;
+  streams::dialect_stream* make_dialect_stream() override;
+  void keep_module(const void* address) noexcept override;
+
   // process_life.hpp
   producer_lease attach_thread() noexcept override;
   void forget_module(module&) noexcept override;
@@ -78,6 +85,7 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
   void pause_watching() noexcept;
   void watch();
 
+  bool report_in_dialect(thread_state&, const site&, std::string_view title, std::string_view text);
   static void on_crash(const crash_signal&);
 
   thread_state& this_thread(bool is_host = true);

@@ -34,6 +34,10 @@ SOTTO_DETAIL_COLD problem_text process_runtime::apply_settings(const pipeline::t
   };
 
   report(standard_outputs_.update(mine.outputs(), before, now), "; logging to stderr");
+  mine.outputs().overrule_dialects(
+      {.outputs = !now.file->empty() || *now.console != console_target::automatic,
+       .flush = from_program_.flush || from_environment_.flush,
+       .format = from_program_.format || from_environment_.format ? now.format : std::nullopt});
   pipeline_.set_policies(mine, *now.overflow, *now.flush);
   policy_.set_printing(*now.mode == delivery_mode::async ? to_queue : to_outputs);
   if (now.spec != before.spec && !spec_replaced_) policy_.set_log_spec(spec(*now.spec));
