@@ -7,6 +7,7 @@
 #include <deque>
 #include <mutex>
 #include <new>
+#include <string>
 
 #include "../platform/mapping.hpp"
 #include "../record/ring.hpp"
@@ -64,19 +65,18 @@ class recorder {
   static constexpr std::uint64_t smallest_size = std::uint64_t{64} << 10;
   static constexpr std::uint64_t largest_size = std::uint64_t{4} << 30;
 
-  // `memory` is a fresh, zeroed file.
+  // `memory` is a fresh file: the magic, then zeros.
   SOTTO_DETAIL_COLD recorder(mapping memory, const site_table& sites, std::uint32_t process,
                              std::string_view program, std::int64_t now)
       : memory_(std::move(memory)),
         sites_(sites),
-        header_(*new (memory_.data()) recording_header{}) {
+        header_(*reinterpret_cast<recording_header*>(memory_.data())) {
     sites_capacity_ = (std::min)(memory_.size() / 8, std::size_t{16} << 20) / 64 * 64;
     const std::size_t area = memory_.size() - sizeof header_ - sites_capacity_;
     const std::size_t stride =
         std::clamp(area / 64, std::size_t{16} << 10, std::size_t{4} << 20) / 64 * 64;
     ring_capacity_ = stride - sizeof(ring_header);
 
-    header_.version = recording_version;
     header_.process = process;
     header_.start_time = now;
     header_.sites_capacity = sites_capacity_;
@@ -87,14 +87,15 @@ class recorder {
     site_writer_.open({memory_.data() + sizeof header_, sites_capacity_}, 0, sites_capacity_);
 
     char* rings = memory_.data() + sizeof header_ + sites_capacity_;
-    for (std::size_t i = 0; i < area / stride; ++i)
+    for (std::size_t i = 0; i < area / stride; ++i) {
       free_rings_.push_back(new (rings + i * stride) ring_header{});
+    }
     shared_ring_ = history_ring(*free_rings_.back(), ring_capacity_);
     shared_writer_ = shared_ring_.make_writer();
     free_rings_.pop_back();
 
-    order_stores();
-    recording_magic.copy(header_.magic, sizeof header_.magic);
+    // Pairs with the acquire in recording_reader::read_header.
+    header_.version.store(recording_version, std::memory_order_release);
   }
 
   std::string_view bytes() const noexcept { return {memory_.data(), memory_.size()}; }

@@ -17,7 +17,7 @@ inline constexpr std::uint32_t recording_version = 1;
 
 struct recording_header {
   char magic[8];
-  std::uint32_t version;
+  std::atomic<std::uint32_t> version;  // 0 until the rest is set
   std::uint32_t process;
   std::int64_t start_time;  // nanoseconds since the epoch
   std::uint64_t sites_capacity;
@@ -25,7 +25,8 @@ struct recording_header {
   std::uint64_t ring_count;
   // The sites are records too, with ids from 1 up, whose items are the description.
   std::atomic<std::uint64_t> sites_size;
-  char program[72];  // padded with zeros
+  char program[56];  // padded with zeros
+  char reserved[16];
 };
 
 // The records between tail and head are whole at every instant: the tail moves before they are
@@ -34,8 +35,13 @@ struct ring_header {
   std::atomic<std::uint64_t> head;
   std::atomic<std::uint64_t> tail;
   std::uint32_t thread;  // 0 in the ring that threads share: each record there starts with its own
-  char thread_name[44];  // padded with zeros
+  char thread_name[32];  // padded with zeros
+  char reserved[12];
 };
+
+constexpr std::string_view unpadded(std::string_view name) {
+  return name.substr(0, name.find('\0'));
+}
 
 static_assert(sizeof(recording_header) == 128 && sizeof(ring_header) == 64);
 static_assert(std::atomic<std::uint64_t>::is_always_lock_free);

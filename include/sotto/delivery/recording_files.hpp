@@ -1,70 +1,114 @@
 // Where recordings live, and how old ones make way.
+//
+// A process holds a lock on its recording for as long as it has it mapped. Whoever moves or removes
+// a recording takes that lock first, so processes that start together cannot take each other's.
 #pragma once
 
 #include <algorithm>
 #include <cstddef>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "../platform/clock.hpp"
 #include "../platform/folder.hpp"
 #include "../platform/mapping.hpp"
 #include "../platform/process.hpp"
+#include "../record/buffer.hpp"
 #include "recording.hpp"
 
 namespace sotto::inline v1::detail {
 
 inline constexpr std::string_view recording_extension = ".sotto";
 
-// Recordings that crashes have left in the default folder, beyond this many, go.
-inline constexpr std::size_t dead_recordings_kept = 8;
+// Of the recordings whose names sotto chose, this many of ended processes are kept.
+inline constexpr std::size_t ended_recordings_kept = 8;
 
-// A process holds a lock on its recording for as long as it has it mapped.
 inline bool is_live_recording(const std::string& path) {
   const file recording(path, file::mode::read);
   return recording && recording.is_locked();
 }
 
-// The recordings in a folder, newest first.
-inline std::vector<std::string> list_recordings(const std::string& folder) {
-  std::vector<std::pair<std::int64_t, std::string>> found;
+struct recording_summary {
+  std::string path;
+  std::int64_t start_time;
+  std::uint32_t process;
+  std::string program;
+};
+
+inline void sort_newest_first(std::vector<recording_summary>& recordings) {
+  std::sort(recordings.begin(), recordings.end(), [](const auto& a, const auto& b) {
+    return std::tie(a.start_time, a.path) > std::tie(b.start_time, b.path);
+  });
+}
+
+// The recordings in a folder whose paths start with `prefix`, newest first.
+SOTTO_DETAIL_COLD std::vector<recording_summary> list_recordings(const std::string& folder,
+                                                                 std::string_view prefix = {}) {
+  std::vector<recording_summary> found;
   for (std::string& path : list_folder(folder)) {
-    const auto status = link_status_of(path);
-    if (!path.ends_with(recording_extension) || !status || !status->regular) continue;
+    if (!path.starts_with(prefix) || !link_status_of(path).value_or(file_status{}).regular)
+      continue;
     std::string header;
     read_file(path, sizeof(recording_header), header);
-    std::int64_t started = 0;
+    if (!header.starts_with(recording_magic)) continue;
     header.resize(sizeof(recording_header));
-    header.copy(reinterpret_cast<char*>(&started), sizeof started,
-                offsetof(recording_header, start_time));
-    found.emplace_back(started, std::move(path));
+    found.push_back({std::move(path),
+                     load<std::int64_t>(&header[offsetof(recording_header, start_time)]),
+                     load<std::uint32_t>(&header[offsetof(recording_header, process)]),
+                     std::string(unpadded({&header[offsetof(recording_header, program)],
+                                           sizeof(recording_header::program)}))});
   }
-  std::sort(found.rbegin(), found.rend());
-  std::vector<std::string> paths;
-  paths.reserve(found.size());
-  for (auto& each : found) paths.push_back(std::move(each.second));
-  return paths;
+  sort_newest_first(found);
+  return found;
+}
+
+// Waits out those who hold the lock only to ask, or to move the file. False if another keeps it, or
+// if the file is no longer the one at `path`.
+inline bool claim_recording(const file& recording, const std::string& path) {
+  for (int waits = 0; !recording.try_lock(); ++waits) {
+    if (waits == 100) return false;
+    sleep_ms(1);
+  }
+  const auto opened = recording.status();
+  const auto named = link_status_of(path);
+  return opened && named && opened->identity == named->identity;
+}
+
+template <class IsChosen>
+void remove_old_recordings(const std::vector<recording_summary>& newest_first, IsChosen is_chosen) {
+  std::size_t ended = 0;
+  for (const recording_summary& each : newest_first) {
+    if (!is_chosen(each)) continue;
+    const file old(each.path, file::mode::read);
+    if (!old || old.is_locked() || ++ended <= ended_recordings_kept) continue;
+    if (claim_recording(old, each.path)) remove_file(each.path);
+  }
 }
 
 struct recording_file {
   std::string path{};
   mapping memory{};
   std::string error{};  // empty if there is memory
+  bool taken = false;   // the error is that something else is at the path
 };
 
 // Never opens what is at the path already, so a link planted there leads nowhere.
-inline recording_file create_recording(const std::string& path, std::size_t size) {
+SOTTO_DETAIL_COLD recording_file create_recording(const std::string& path, std::size_t size) {
   const auto refuse = [&path](int error) {
-    return recording_file{.error =
-                              "cannot create the recording " + path + ": " + error_text(error)};
+    return recording_file{.error = "cannot create the recording " + path + ": " + error_text(error),
+                          .taken = error == EEXIST};
   };
   const file created(path, file::mode::create_private);
   if (!created) return refuse(created.error());
-  // Only someone who is asking whether it is live can hold the lock, and not for long.
-  for (int waits = 0; !created.try_lock() && waits < 100; ++waits) sleep_ms(1);
-  mapping memory = mapping::for_writing(created, size);
-  if (memory) return {path, std::move(memory)};
-  const int error = errno;
+  if (!claim_recording(created, path)) return refuse(EEXIST);
+  // Marked at once, so that what a killed process leaves is known for a recording.
+  int error = write_quietly(created.descriptor(), recording_magic).error;
+  if (error == 0) {
+    mapping memory = mapping::for_writing(created, size);
+    if (memory) return {path, std::move(memory)};
+    error = errno;
+  }
   remove_file(path);
   return refuse(error);
 }
@@ -74,14 +118,13 @@ SOTTO_DETAIL_COLD recording_file create_default_recording(std::size_t size) {
   if (const int error = make_private_folder(folder)) {
     return {.error = "cannot create the folder " + folder + ": " + error_text(error)};
   }
-  if (const auto status = link_status_of(folder);
-      !status || !status->folder || !status->owned || status->shared) {
+  const file_status status = link_status_of(folder).value_or(file_status{});
+  if (!status.folder || !status.owned || status.shared) {
     return {.error = "will not record in " + folder + ": it is not a folder private to this user"};
   }
-  std::size_t dead = 0;
-  for (const std::string& path : list_recordings(folder)) {
-    if (!is_live_recording(path) && ++dead > dead_recordings_kept) remove_file(path);
-  }
+  remove_old_recordings(list_recordings(folder), [](const recording_summary& each) {
+    return each.path.ends_with(recording_extension);
+  });
   // The time tells apart the runs of a container, which all have one process id.
   return create_recording(folder + '/' + std::string(program_name().substr(0, 64)) + '.' +
                               std::to_string(process_id()) + '.' +
@@ -89,28 +132,41 @@ SOTTO_DETAIL_COLD recording_file create_default_recording(std::size_t size) {
                           size);
 }
 
-// The last run's recording becomes PATH.previous. A process that finds the path in use, or that is
-// a forked child, takes PATH.<pid>.
-SOTTO_DETAIL_COLD recording_file create_named_recording(std::string path, std::size_t size,
-                                                        bool is_child) {
-  make_parent_folders(path);
-  const auto is_ours = [](const std::optional<file_status>& status) {
-    return status && status->regular && status->owned;
+// An ended recording at the path becomes PATH.previous. A live one leaves the result `taken`.
+SOTTO_DETAIL_COLD recording_file replace_recording(const std::string& path, std::size_t size) {
+  const auto refuse = [&path] {
+    return recording_file{.error = "will not record in " + path +
+                                   ": something is there that is not this user's recording"};
   };
-  if (is_child || (is_ours(link_status_of(path)) && is_live_recording(path))) {
-    path += '.' + std::to_string(process_id());
-  }
   if (const auto status = link_status_of(path)) {
-    std::string start;
-    if (is_ours(status)) read_file(path, recording_magic.size(), start);
-    if (!is_ours(status) ||
-        (start != recording_magic && start.find_first_not_of('\0') != std::string::npos)) {
-      return {.error = "will not record in " + path +
-                       ": something is there that is not this user's recording"};
+    if (!status->regular || !status->owned) return refuse();
+    const file old(path, file::mode::read);
+    if (old && !old.is_locked() && claim_recording(old, path)) {
+      std::string start;
+      if (old.read(recording_magic.size(), start) != 0) return refuse();
+      if (!start.empty() && start != recording_magic) return refuse();
+      const int error = start.empty() ? remove_file(path) : rename_file(path, path + ".previous");
+      if (error != 0) return {.error = "cannot move " + path + " aside: " + error_text(error)};
     }
-    start == recording_magic ? rename_file(path, path + ".previous") : remove_file(path);
   }
   return create_recording(path, size);
+}
+
+// `path` is absolute. A process that finds it in use, or that is a forked child, takes PATH.<pid>.
+SOTTO_DETAIL_COLD recording_file create_named_recording(const std::string& path, std::size_t size,
+                                                        bool is_child) {
+  make_parent_folders(path);
+  if (!is_child) {
+    recording_file made = replace_recording(path, size);
+    if (!made.taken) return made;
+  }
+  const std::string prefix = path + '.';
+  remove_old_recordings(list_recordings(path.substr(0, path.rfind('/') + 1), prefix),
+                        [&prefix](const recording_summary& each) {
+                          const std::string own = prefix + std::to_string(each.process);
+                          return each.path == own || each.path == own + ".previous";
+                        });
+  return replace_recording(prefix + std::to_string(process_id()), size);
 }
 
 }  // namespace sotto::inline v1::detail

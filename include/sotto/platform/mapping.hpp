@@ -4,6 +4,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "file.hpp"
@@ -20,13 +22,16 @@ inline void order_stores() noexcept { std::atomic_thread_fence(std::memory_order
 inline void order_loads() noexcept { std::atomic_thread_fence(std::memory_order_acquire); }
 #endif
 
-// `size` is a multiple of 8, and `from` is aligned to it.
-__attribute__((no_sanitize("thread"))) inline void copy_live(char* to, const char* from,
-                                                             std::size_t size) noexcept {
-  for (std::size_t at = 0; at < size; at += 8) {
+// `source` is whole aligned words.
+__attribute__((no_sanitize("thread"))) inline std::string copy_live(std::string_view source) {
+  std::string copy(source.size(), '\0');
+  const char* const from = source.data();
+  char* const to = copy.data();
+  for (std::size_t at = 0, size = source.size(); at < size; at += 8) {
     const std::uint64_t word = *reinterpret_cast<const volatile std::uint64_t*>(from + at);
     __builtin_memcpy(to + at, &word, 8);
   }
+  return copy;
 }
 
 // Empty, with errno set, when mapping failed.

@@ -1,6 +1,7 @@
-// The signals of a crash. All but installation is safe in a signal handler.
+// The signals of a crash. All but installation is for use in a signal handler.
 #pragma once
 
+#include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #include <cstdint>
 #include <ctime>
 #include <string_view>
+#include <utility>
 
 #include "mapping.hpp"
 #include "thread.hpp"
@@ -31,23 +33,52 @@ struct crash_signal {
   }
 
   bool is_abort() const noexcept { return number == SIGABRT; }
-  bool is_deadline() const noexcept { return info->si_code == SI_TIMER; }
   // A fault raised by the processor, not a signal that someone sent.
   bool has_address() const noexcept { return info->si_code > 0 && !is_abort(); }
   const void* address() const noexcept { return info->si_addr; }
 
-  // The interrupted instruction, or null where that is not known.
-  const void* instruction() const noexcept {
-    [[maybe_unused]] const auto* state = static_cast<const ucontext_t*>(context);
-    std::uintptr_t counter = 0;
-#if defined(__linux__) && defined(__x86_64__)
-    counter = static_cast<std::uintptr_t>(state->uc_mcontext.gregs[REG_RIP]);
-#elif defined(__linux__) && defined(__aarch64__)
-    counter = state->uc_mcontext.pc;
+  // Calls `walk` with the interrupted instruction, or with null where that is not known. After a
+  // call through a bad pointer there is no code to unwind from, so for the while the interrupted
+  // state is that of the call.
+  template <class Walk>
+  void with_interrupted_state(Walk walk) const {
+#if defined(__linux__) && (defined(__x86_64__) || defined(__aarch64__))
+    auto& registers = static_cast<ucontext_t*>(context)->uc_mcontext;
+#ifdef __x86_64__
+    auto& counter = registers.gregs[REG_RIP];
+    auto& stack = registers.gregs[REG_RSP];
+    const auto undo_call = [&] {
+      counter = *reinterpret_cast<const greg_t*>(stack) - 1;
+      stack += 8;
+    };
+#else
+    auto& counter = registers.pc;
+    auto& stack = registers.sp;
+    const auto undo_call = [&] { counter = registers.regs[30] - 4; };
 #endif
-    return reinterpret_cast<const void*>(counter);  // NOLINT(performance-no-int-to-ptr)
+    const auto saved = std::pair(counter, stack);
+    const auto instruction = [&counter] { return reinterpret_cast<const void*>(counter); };
+    if (number == SIGSEGV && has_address() && address() == instruction()) undo_call();
+    walk(instruction());
+    counter = saved.first;
+    stack = saved.second;
+#else
+    walk(nullptr);
+#endif
   }
 };
+
+struct code_module {
+  std::string_view path;
+  const void* base = nullptr;  // null if no module holds the address
+};
+
+// Allocates nothing, but takes the loader's lock.
+inline code_module module_holding(const void* address) noexcept {
+  Dl_info info{};
+  if (::dladdr(address, &info) == 0 || !info.dli_fname) return {};
+  return {info.dli_fname, info.dli_fbase};
+}
 
 inline void unblock_signal(int number) noexcept {
   sigset_t only;
@@ -101,21 +132,24 @@ class crash_signals {
  public:
   template <void (*Handle)(const crash_signal&)>
   void install() noexcept {
-    if (installed_) return;
-    installed_ = true;
+    if (handler_) return;
+    handler_ = [](int number, siginfo_t* info, void* context) { Handle({number, info, context}); };
     struct sigaction action {};
-    action.sa_sigaction = [](int number, siginfo_t* info, void* context) {
-      Handle({number, info, context});
-    };
+    action.sa_sigaction = handler_;
     // SA_NODEFER lets the deadline, and a fault in the handler, come back to it.
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
     for (slot& each : slots_) ::sigaction(each.number, &action, &each.previous);
   }
 
+  // Leaves a handler that the program has installed since.
   void uninstall() noexcept {
-    if (!installed_) return;
-    installed_ = false;
-    for (const slot& each : slots_) ::sigaction(each.number, &each.previous, nullptr);
+    if (!handler_) return;
+    for (const slot& each : slots_) {
+      struct sigaction current {};
+      ::sigaction(each.number, nullptr, &current);
+      if (current.sa_sigaction == handler_) ::sigaction(each.number, &each.previous, nullptr);
+    }
+    handler_ = nullptr;
   }
 
   void call_previous(const crash_signal& signal) const {
@@ -137,7 +171,7 @@ class crash_signals {
   };
   std::array<slot, 5> slots_{
       {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}, {SIGABRT, {}}}};
-  bool installed_ = false;
+  void (*handler_)(int, siginfo_t*, void*) = nullptr;
 };
 
 // A stack for the handler to run on once the thread's own has overflowed.

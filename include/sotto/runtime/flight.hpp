@@ -24,6 +24,8 @@ class flight_recording {
   SOTTO_DETAIL_COLD void choose(const std::string& path, std::uint64_t size) {
     const std::string absolute = path.empty() ? path : absolute_path(path);
     if (absolute == path_ && size == size_) return;
+    // A new size starts the file afresh. The last run's stays where it is, as PATH.previous.
+    if (current_ && absolute == path_ && !path_.empty()) remove_file(current_path_);
     remove_if_default();
     current_.reset();
     path_ = absolute;
@@ -39,7 +41,7 @@ class flight_recording {
                               ? create_default_recording(size)
                               : create_named_recording(path, size, is_child_ && path == path_);
     if (!made.memory) return made.error;
-    if (path.empty()) default_path_ = made.path;
+    current_path_ = made.path;
     current_ = std::make_shared<recorder>(std::move(made.memory), sites_, process_id(),
                                           program_name(), wall_time());
     return std::nullopt;
@@ -47,15 +49,13 @@ class flight_recording {
 
   // Nobody asked for the file by name, so after a clean exit nobody wants it.
   void remove_if_default() noexcept {
-    if (!default_path_.empty()) remove_file(default_path_);
-    default_path_.clear();
+    if (current_ && path_.empty()) remove_file(current_path_);
   }
 
   // The child opens its own with its first record, so one that only runs exec leaves no file.
   void after_fork() noexcept {
     if (current_) current_->unmap();
     std::construct_at(&current_);  // abandoned: its lock may be held
-    default_path_.clear();
     is_child_ = true;
   }
 
@@ -64,7 +64,7 @@ class flight_recording {
   std::shared_ptr<recorder> current_;
   std::string path_;
   std::uint64_t size_ = 0;
-  std::string default_path_;
+  std::string current_path_;
   bool is_child_ = false;
 };
 

@@ -1,0 +1,150 @@
+#include "commands.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <cstdlib>
+#include <filesystem>
+#include <sotto/delivery/recording_files.hpp>
+#include <sotto/delivery/recording_reader.hpp>
+#include <sotto/render/layout.hpp>
+#include <sotto/runtime/policy.hpp>
+#include <sotto/runtime/warning.hpp>
+
+namespace sotto_tool {
+namespace {
+
+using namespace sotto::detail;
+
+// Writes and empties `text`. There is no point in going on once the output has failed.
+void print(buffer& text) {
+  if (const int error = write_all(standard_output, text.view()).error) {
+    warn("cannot write the output: " + error_text(error));
+    std::exit(failure);
+  }
+  text.clear();
+}
+
+bool report_errors(const spec& parsed) {
+  for (const std::string& error : parsed.errors()) warn(error);
+  return !parsed.errors().empty();
+}
+
+// Empty, after a message, if the file cannot be mapped.
+mapping map_recording(const file& source, const std::string& path) {
+  const auto refuse = [&path](const std::string& cause) {
+    warn(path + ": " + cause);
+    return mapping();
+  };
+  if (!source) return refuse(error_text(source.error()));
+  const auto status = source.status();
+  if (!status || !status->regular) return refuse("it is not a regular file");
+  if (status->size == 0) return refuse("it is empty");
+
+  std::signal(SIGBUS, [](int) {
+    write_all(standard_error, "sotto: the recording was cut short while it was being read\n");
+    std::_Exit(failure);
+  });
+  mapping memory = mapping::for_reading(source, static_cast<std::size_t>(status->size));
+  return memory ? std::move(memory) : refuse(error_text(errno));
+}
+
+void append_listing(buffer& out, const recording_summary& recording) {
+  calendar local(time_zone::local);
+  char stamp[32];
+  local.write_stamp(stamp, recording.start_time);
+  const std::string_view started(stamp, sizeof "20261225 16:09:14" - 1);
+  append_escaped<escaping::one_line>(
+      out, fmt::format("{:<5}  {:>7}  {:<17}  {:<15}  {}",
+                       is_live_recording(recording.path) ? "live" : "ended", recording.process,
+                       started, recording.program, recording.path));
+  out.append('\n');
+}
+
+}  // namespace
+
+int dump(const dump_request& request) {
+  constexpr std::size_t batch_size = std::size_t{64} << 10;
+  constexpr int follow_interval_ms = 20;
+
+  layout format(request.format);
+  const spec filter(request.spec);
+  if (!format.error().empty()) warn("--format: " + format.error());
+  if (report_errors(filter) || !format.error().empty()) return bad_usage;
+
+  const file source(request.file, file::mode::read);
+  const mapping memory = map_recording(source, request.file);
+  if (!memory) return failure;
+
+  const auto is_wanted = [&filter](const site& origin) {
+    return origin.severity <= filter.rules_for(origin.file, origin.channel).threshold(origin.line);
+  };
+  buffer lines;
+  const auto show = [&](const entry& record) {
+    format.render(lines, record);
+    if (lines.size() >= batch_size) print(lines);
+  };
+
+  recording_reader reader({memory.data(), memory.size()});
+  for (std::size_t last = request.last;; last = SIZE_MAX) {
+    // Asked before reading, so that the last round has all that the process wrote.
+    const bool goes_on = request.follow && source.is_locked();
+    reader.read(last, is_wanted, show);
+    print(lines);
+    if (reader.fell_behind()) warn("some records were overwritten before they could be read");
+    if (!goes_on || !reader.problem().empty()) break;
+    sleep_ms(follow_interval_ms);
+  }
+  if (reader.problem().empty()) return success;
+  warn(request.file + ": " + reader.problem());
+  return failure;
+}
+
+int list(std::vector<std::string> folders) {
+  const bool named = !folders.empty();
+  if (!named) folders.push_back(memory_folder());
+
+  int status = success;
+  std::vector<recording_summary> recordings;
+  for (const std::string& folder : folders) {
+    std::error_code error;
+    const std::filesystem::directory_iterator probe(folder, error);
+    if (error && (named || error != std::errc::no_such_file_or_directory)) {
+      warn(folder + ": " + error.message());
+      status = failure;
+      continue;
+    }
+    const auto found = list_recordings(folder);
+    if (found.empty()) warn("there are no recordings in " + folder);
+    recordings.insert(recordings.end(), found.begin(), found.end());
+  }
+  if (recordings.empty()) return status;
+
+  sort_newest_first(recordings);
+  buffer out;
+  append_text(out, "STATE      PID  STARTED            PROGRAM          FILE\n");
+  for (const recording_summary& recording : recordings) append_listing(out, recording);
+  print(out);
+  return status;
+}
+
+int explain(const std::string& spec_text, const std::vector<std::string>& files) {
+  const spec parsed(spec_text);
+  if (report_errors(parsed)) return bad_usage;
+
+  policy rules(warn);
+  rules.set_log_spec(parsed);
+  for (const std::string& name : files) {
+    rules.learn(name, {}, sotto::level::all);
+    // Any file may use a channel, so each one that the spec names gets a line too.
+    for (const spec_entry& entry : parsed.entries()) {
+      if (entry.covers(name, entry.channel)) rules.learn(name, entry.channel, sotto::level::all);
+    }
+  }
+  buffer out;
+  append_text(out, rules.explain());
+  print(out);
+  return success;
+}
+
+}  // namespace sotto_tool
