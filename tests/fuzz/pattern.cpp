@@ -1,0 +1,28 @@
+// The input is a format, which then renders one record.
+#include <cstdint>
+#include <sotto/render/layout.hpp>
+
+#include "require.hpp"
+
+using namespace sotto::detail;
+
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  const std::string_view input(reinterpret_cast<const char*>(data), size);
+  const pattern parsed = parse_pattern(input);
+  require(parsed.error.empty() != parsed.steps.empty(), "a pattern has either steps or an error");
+
+  static const prepared_site origin({sotto::level::trace, 42, "src/\x1b.cc", "run", "net", "a {}"});
+  buffer items;
+  append_item(items, item_role::context, std::string_view("outer"));
+  append_item(items, item_role::argument, std::string_view("\x1b[2J\nsecond line"));
+  append_item(items, item_role::key, std::string_view("key"));
+  append_item(items, item_role::value, 1.5);
+
+  buffer line;
+  const auto time = size < 8 ? 0 : load<std::int64_t>(input.data());
+  layout(input).render(line, {origin, thread_label(1, 2, "\x1b"), time, items.view()});
+  require(line.view().ends_with('\n'), "a record ends its line");
+  require(line.view().find('\x1b') == input.npos || input.find('\x1b') != input.npos,
+          "only the pattern itself can print an escape byte");
+  return 0;
+}

@@ -1,0 +1,123 @@
+// Kills a four-thread logger at random moments, and checks each dump against counters that the
+// threads keep in a shared mapping. STRESS_KILLS and STRESS_SEED choose a longer or another run.
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <array>
+#include <atomic>
+#include <cstdlib>
+#include <cstring>
+#include <random>
+#include <sotto/log.hpp>
+#include <thread>
+
+#include "support/support.hpp"
+
+namespace {
+
+constexpr std::size_t thread_count = 4;
+
+// For each thread, the number of its last statement that has returned. The first is number 1.
+using progress = std::array<std::uint64_t, thread_count>;
+
+// Differs in length and content from its neighbours, so that a torn record cannot pass for whole.
+std::string payload(std::size_t thread, std::uint64_t number) {
+  const std::uint64_t mixed = (number * thread_count + thread) * 0x9e3779b97f4a7c15U;
+  const std::size_t length = (mixed >> 40) % (number % 50 == 0 ? 2000 : 100);
+  return std::string(length, static_cast<char>('a' + (mixed >> 20) % 26));
+}
+
+std::string message(std::size_t thread, std::uint64_t number) {
+  return fmt::format("{} {} <{}> {}", thread, number, payload(thread, number), ~number);
+}
+
+progress read_progress(const std::string& path) {
+  progress completed{};
+  std::memcpy(completed.data(), support::read_file(path).data(), sizeof completed);
+  return completed;
+}
+
+unsigned long setting(const char* variable, unsigned long otherwise) {
+  const char* value = std::getenv(variable);
+  return value != nullptr ? std::stoul(value) : otherwise;
+}
+
+// Returns the number of records.
+std::size_t check_dump(const std::string& dump, const progress& completed) {
+  progress newest{};
+  const auto lines = support::lines_of(dump);
+  for (const auto& line : lines) {
+    const std::size_t thread = std::stoul(line);
+    const std::uint64_t number = std::stoull(line.substr(2));
+    if (thread >= thread_count || line != message(thread, number)) FAIL("torn: " << line);
+    if (newest[thread] != 0 && number != newest[thread] + 1) {
+      FAIL("thread " << thread << " goes from " << newest[thread] << " to " << number);
+    }
+    newest[thread] = number;
+  }
+  for (std::size_t thread = 0; thread < thread_count; ++thread) {
+    CAPTURE(thread);
+    REQUIRE(newest[thread] >= completed[thread]);
+    REQUIRE(newest[thread] <= completed[thread] + 1);
+  }
+  return lines.size();
+}
+
+}  // namespace
+
+CHILD_SCENARIO(logs_until_killed) {
+  auto& completed = *static_cast<progress*>(mmap(nullptr, sizeof(progress), PROT_READ | PROT_WRITE,
+                                                 MAP_SHARED, open(args.at(0).c_str(), O_RDWR), 0));
+  for (std::size_t thread = 0; thread < thread_count; ++thread) {
+    std::thread([&completed, thread] {
+      for (std::uint64_t number = 1;; ++number) {
+        const std::string text = payload(thread, number);
+        if (number % 64 == 0) {
+          SOTTO_INFO("{} {} <{}> {}", thread, number, text, ~number);
+        } else if (number % 3 == 0) {
+          SOTTO_VLOG(2) << thread << ' ' << number << " <" << text << "> " << ~number;
+        } else {
+          SOTTO_VLOG(1, "{} {} <{}> {}", thread, number, text, ~number);
+        }
+        std::atomic_ref(completed[thread]).store(number, std::memory_order_release);
+      }
+    }).detach();
+  }
+  for (;;) pause();
+}
+
+TEST_CASE("after SIGKILL a dump holds each thread's newest record, with no gap and nothing torn") {
+  const auto kills = setting("STRESS_KILLS", 12);
+  const auto seed = setting("STRESS_SEED", 1);
+  std::mt19937_64 random(seed);
+  std::size_t records = 0;
+  for (unsigned long round = 0; round < kills; ++round) {
+    const support::scratch_folder folder;
+    const std::string counters = folder / "progress";
+    const std::string recording = folder / "app.sotto";
+    support::write_file(counters, std::string(sizeof(progress), '\0'));
+    const std::string mode = round % 2 == 0 ? "sync" : "async";
+    // Short delays catch threads that claim a ring; long ones, rings that have wrapped many times.
+    const std::chrono::microseconds delay(random() % (round % 3 == 0 ? 500 : 30'000));
+
+    support::process logger(support::scenario("logs_until_killed"),
+                            {.env = {{"SOTTO_MODE", mode},
+                                     {"SOTTO_CONSOLE", "off"},
+                                     {"SOTTO_RECORD", "2"},
+                                     {"SOTTO_RECORD_FILE", recording},
+                                     {"SOTTO_RECORD_SIZE", "1M"}},
+                             .args = {counters}});
+    REQUIRE(support::wait_until([&] { return read_progress(counters) != progress{}; }));
+    std::this_thread::sleep_for(delay);
+    logger.kill(SIGKILL);
+    REQUIRE(logger.wait().signal == SIGKILL);
+
+    const auto dump =
+        support::run({support::built("tools/sotto"), "dump", "--format={message}", recording});
+    CAPTURE(seed, round, mode, dump.err);
+    REQUIRE(dump.status == 0);
+    records += check_dump(dump.out, read_progress(counters));
+  }
+  fmt::print("{} kills with seed {}: {} records checked\n", kills, seed, records);
+}
