@@ -31,10 +31,12 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
   if (std::is_constant_evaluated()) return nullptr;
   const std::int8_t threshold = slot.threshold.load(std::memory_order_relaxed);
   const bool is_off = static_cast<std::int8_t>(severity) > threshold;
-  // The code of a verbose statement is laid out away from the code around it.
-  if (__builtin_constant_p(severity) && severity <= level::info ? is_off
-                                                                : SOTTO_DETAIL_LIKELY(is_off))
+  // Only a verbose statement is expected to be off, and so laid out away from the code around it.
+  if (__builtin_constant_p(severity) && severity <= level::info) {
+    if (is_off) return nullptr;
+  } else if (SOTTO_DETAIL_LIKELY(is_off)) {
     return nullptr;
+  }
   return admit_call(slot, key_of(line, severity), function);
 }
 
