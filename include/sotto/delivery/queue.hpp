@@ -1,6 +1,7 @@
 // One thread's queue of records on their way to the outputs.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
@@ -45,11 +46,13 @@ class thread_queue {
       if (!memory_ && !(memory_ = mapping::anonymous(capacity))) return outcome::no_memory;
       const ring_storage ring{memory_.data(), capacity};
       // Pairs with the store in release().
-      const std::uint64_t free_until = tail_.load(std::memory_order_acquire) + capacity;
+      const std::uint64_t tail = tail_.load(std::memory_order_acquire);
       const std::uint64_t end = writer.end_of(ring, record.items.size());
-      if (end > free_until) return outcome::full;
-      // A short window brings the producer back here in time to notice that the ring is filling.
-      writer.open(ring, record.items.size(), (std::min)(free_until, end + capacity / 8));
+      if (end > tail + capacity) return outcome::full;
+      // The window brings the producer back here in time to notice that the ring is filling, but
+      // only twice a lap while the writer keeps up.
+      const std::uint64_t bound = (std::max)(tail + capacity / 8 * 5, end + capacity / 8);
+      writer.open(ring, record.items.size(), (std::min)(bound, tail + capacity));
     }
     writer.write(record.site, record.items, record.time);
     return outcome::queued;

@@ -10,6 +10,7 @@
 #include <mutex>
 #include <utility>
 
+#include "../platform/clock.hpp"
 #include "../platform/thread.hpp"
 
 namespace sotto::inline v1::detail {
@@ -33,6 +34,13 @@ class writer_thread {
 
   // Whether wake() would do any good, for a producer whose queue is filling.
   bool is_napping() const noexcept { return napping_.load(std::memory_order_relaxed); }
+
+  // The coarse wall time. During its shortest naps the writer leaves it here, which is cheaper to
+  // read than the system's; at any other time it may be held up, so the system is asked.
+  std::int64_t coarse_time() const noexcept {
+    const std::int64_t left = nap_time_.load(std::memory_order_relaxed);
+    return SOTTO_DETAIL_LIKELY(left != 0) ? left : coarse_wall_time();
+  }
 
   // Starts the thread if need be. False if there is none, and the caller must drain the queues.
   bool wake() {
@@ -72,6 +80,7 @@ class writer_thread {
     std::construct_at(&mutex_);
     std::construct_at(&signal_);
     running_ = false;
+    nap_time_.store(0, std::memory_order_relaxed);
     asleep_.store(true, std::memory_order_relaxed);
   }
 
@@ -99,7 +108,9 @@ class writer_thread {
       if (quiet < patience) {
         const auto nap = std::clamp(quiet, shortest_nap, longest_nap);
         napping_.store(true, std::memory_order_relaxed);
+        if (nap == shortest_nap) nap_time_.store(coarse_wall_time(), std::memory_order_relaxed);
         signal_.wait_for(lock, nap, is_woken);
+        nap_time_.store(0, std::memory_order_relaxed);
         napping_.store(false, std::memory_order_relaxed);
         quiet += nap;
       } else if (!asleep_.exchange(true)) {
@@ -116,6 +127,7 @@ class writer_thread {
   }
 
   alignas(128) std::atomic<bool> asleep_{true};  // every producer reads it, so it has its own line
+  alignas(128) std::atomic<std::int64_t> nap_time_{0};
   alignas(128) work& job_;
   std::atomic<bool> napping_{false};
   std::mutex mutex_;

@@ -73,15 +73,17 @@ class pipeline {
     flush_level_ = flush;
   }
 
-  void submit(thread_state& self, bool queued, site_id site, std::string_view items) {
+  SOTTO_DETAIL_INLINE void submit(thread_state& self, bool queued, site_id site,
+                                  std::string_view items) {
     const bool young = SOTTO_DETAIL_UNLIKELY(young_records_.load(std::memory_order_relaxed) > 0) &&
                        young_records_.fetch_sub(1, std::memory_order_relaxed) > 0;
     if (queued && !young && !self.delivering && enqueue(self, site, items)) return;
     write_now(self, {site, self.now(), items}, young || queued);
   }
 
-  SOTTO_DETAIL_OUTLINE void write_now(thread_state& self, const stored_record& record,
-                                      bool must_flush) {
+  // Inline, because every frame above a system call costs a mispredicted return.
+  SOTTO_DETAIL_INLINE void write_now(thread_state& self, const stored_record& record,
+                                     bool must_flush) {
     const host_guard guard;
     const turn mine(*this, self);
     // What this thread queued before a change of mode comes first.
