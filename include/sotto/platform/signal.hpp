@@ -1,6 +1,10 @@
 // The signals of a crash. All but installation is for use in a signal handler.
 #pragma once
 
+#ifdef _WIN32
+#include "windows/signal.hpp"
+#else
+
 #include <dlfcn.h>
 #include <pthread.h>
 #include <unistd.h>
@@ -201,3 +205,5 @@ class signal_stack {
 };
 
 }  // namespace sotto::inline v1::detail
+
+#endif

@@ -101,16 +101,16 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
   // Raw frames can be looked up only with the addresses at which their modules were loaded.
   void report_modules(std::span<const void*> frames) {
     std::array<const void*, 16> bases{};
-    auto* next = bases.begin();
-    add(text("Modules:"));
+    auto next = bases.begin();
     for (const void* frame : frames) {
       const code_module holder = module_holding(frame);
       if (!holder.base || std::find(bases.begin(), next, holder.base) != next) continue;
       if (next == bases.end() || items_.room() < holder.path.size() + 32) break;
+      if (next == bases.begin()) add(text("Modules:"));
       *next++ = holder.base;
       add(' ', holder.path, '@', address_of(holder.base));
     }
-    send();
+    if (!items_.empty()) send();
   }
 
   // Allocates and locks, and so relies on the deadline.

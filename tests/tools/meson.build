@@ -1,0 +1,6 @@
+if is_variable('sotto_tool')
+  tools_test = executable('tools_test', 'command_test.cpp', 'damage_test.cpp', 'sample.cpp',
+    dependencies: test_dep,
+  )
+  test('tools', tools_test, depends: sotto_tool, kwargs: test_options)
+endif
