@@ -31,7 +31,7 @@ SOTTO_DETAIL_COLD std::string process_runtime::fail(producer& source, const fail
     pipeline_.write_now(self, {self_described, self.now(), items.view()}, true);
   };
   const auto write_section = [&](std::string_view title, std::string_view text) {
-    if (text.empty()) return;
+    if (text.empty() || report_in_dialect(self, origin, title, text)) return;
     buffer items;
     append_site(items, origin);
     for (const std::string_view part : {title, text}) append_item(items, item_role::operand, part);
