@@ -65,7 +65,12 @@ glog_headers_dep = declare_dependency(
     fs.is_dir('include/sotto/compat') ? 'include/sotto/compat' : 'include',
     is_system: include_type_is_system),
 )
-sotto_glog_dep = declare_dependency(dependencies: [glog_headers_dep, sotto_dep])
+gflags_dep = dependency('gflags', include_type: 'system', required: get_option('gflags'))
+glog_defines = gflags_dep.found() ? ['-DSOTTO_USE_GFLAGS=1'] : []
+sotto_glog_dep = declare_dependency(
+  compile_args: glog_defines,
+  dependencies: [glog_headers_dep, sotto_dep, gflags_dep],
+)
 meson.override_dependency('sotto-glog', sotto_glog_dep)
 
 if not meson.is_subproject()

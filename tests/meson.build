@@ -15,6 +15,7 @@ test_options = {'timeout': 600}
 
 foreach folder : [
   'filter', 'record', 'statement', 'render', 'sink', 'delivery', 'runtime', 'compat', 'tools',
+  'stress', 'fuzz',
 ]
   if fs.exists(folder / 'meson.build')
     subdir(folder)

@@ -104,7 +104,7 @@ build_with_cmake() {
     -DCMAKE_EXPORT_COMPILE_COMMANDS=ON -DCMAKE_PREFIX_PATH="$PWD/moved" \
     -Dglog_DIR="$PWD/moved/lib/cmake/sotto-glog"
   quietly ninja -C cmake-build "$@"
-  diff <(pkg-config --cflags sotto | grep -o -- '-DSOTTO_[A-Z_=01]*' | sort -u) \
+  diff <(pkg-config --cflags sotto-glog | grep -o -- '-DSOTTO_[A-Z_=01]*' | sort -u) \
     <(grep -o -- '-DSOTTO_[A-Z_=01]*' cmake-build/compile_commands.json | sort -u) ||
     fail "pkg-config and CMake give different defines"
 }

@@ -117,12 +117,46 @@ CROSS
 row_windows() {
   need_packages g++-mingw-w64-x86-64-posix wine wine64
   mkdir headers
-  ln -s /usr/include/fmt headers/
+  ln -s /usr/include/fmt /usr/include/boost headers/
   build_app x86_64-w64-mingw32-g++-posix -static -isystem headers -DFMT_HEADER_ONLY
   # The overrides keep Wine from fetching .NET and a browser engine, and from starting a debugger.
   export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
   mkdir -p "$WINEPREFIX"
   quietly wine wineboot --init
-  verify_app none wine app.exe
+  verify_app modules timeout 60 wine app.exe
+
+  # A name that is not ASCII, and a way down that Windows users type.
+  LANG=C.UTF-8 SOTTO_FILE='日志\é.log' wine app.exe statements
+  expect 日志/é.log 'listening on 8080'
+  SOTTO_RECORD=2 wine app.exe statements 2>recorder.txt
+  expect recorder.txt '^sotto: .*cannot create the recording'
+  expect recorder.txt 'listening on 8080'
+  ! SOTTO_MODE=async SOTTO_CRASH_HANDLER=on timeout 60 wine app.exe abort 2>crash.txt ||
+    fail "abort() did not stop it"
+  expect crash.txt 'last words$'
+  expect crash.txt 'Crashed: SIGABRT'
+
+  # Neither order of inclusion clashes with <windows.h>, and sotto does not bring it in.
+  local compile=(x86_64-w64-mingw32-g++-posix -std=c++20 -Werror -fsyntax-only -isystem headers
+    -I "$root/include" -I "$root/include/sotto/compat")
+  "${compile[@]}" -include windows.h "$consumer/app.cpp"
+  "${compile[@]}" -include glog/logging.h -MD -MF headers.txt "$consumer/glog_app.cpp"
+  expect_no headers.txt '/windows\.h'
+  "${compile[@]}" -include sotto/log.hpp -include windows.h "$consumer/app.cpp"
   wineserver --wait
+}
+
+# Zig carries the C headers of these systems, which is enough to compile for them but not to run.
+row_macos_bsd() {
+  command -v micromamba >/dev/null || skip "micromamba is not installed"
+  need_conda_prefix "$root/build/zig" 'zig>=0.15'
+  mkdir headers
+  ln -s /usr/include/fmt /usr/include/boost headers/
+  export ZIG_GLOBAL_CACHE_DIR=$PWD/cache
+  for target in aarch64-macos x86_64-freebsd x86_64-netbsd x86_64-linux-musl; do
+    echo "$target"
+    "$root/build/zig/bin/zig" c++ -target $target -std=c++20 -Wall -Wextra -Wpedantic -Wshadow \
+      -Wconversion -Werror -Wno-nullability-completeness -Wno-nullability-extension -isystem headers -I "$root/include" -I "$root/include/sotto/compat" \
+      -include glog/logging.h -c "$consumer/app.cpp" -o app.o
+  done
 }

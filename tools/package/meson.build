@@ -23,7 +23,8 @@ pkgconfig.generate(
 pkgconfig.generate(
   name: 'sotto-glog',
   description: 'sotto in place of glog',
-  requires: 'sotto',
+  requires: gflags_dep.found() ? ['sotto', 'gflags'] : ['sotto'],
+  extra_cflags: glog_defines,
   subdirs: 'sotto/compat',
 )
 
@@ -46,7 +47,10 @@ configure_file(input: 'version.cmake.in', output: 'sotto-config-version.cmake',
 
 # find_package(glog) looks in a folder of this name only when glog_DIR says so, which keeps an
 # installed sotto from hiding an installed glog.
-install_data('glog-config.cmake', install_dir: cmake_dir / 'sotto-glog')
+configure_file(input: 'glog-config.cmake.in', output: '@BASENAME@',
+  configuration: {'USES_GFLAGS': gflags_dep.found().to_int()},
+  install_dir: cmake_dir / 'sotto-glog',
+)
 configure_file(input: 'version.cmake.in', output: 'glog-config-version.cmake',
   configuration: {'VERSION': '0.7.1'},
   install_dir: cmake_dir / 'sotto-glog',

@@ -12,7 +12,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 #elif defined(_WIN32)
-#include "windows/api.hpp"
+#include "windows/thread_end.hpp"
 #elif defined(__NetBSD__)
 #include <lwp.h>
 #elif !defined(__APPLE__)
@@ -75,6 +75,7 @@ class host_guard {
   int cancel_state_ = 0;
 };
 
+#ifndef _WIN32
 // Calls a function as each thread that asked for it ends, after its thread_local destructors.
 class thread_end_hook {
  public:
@@ -93,6 +94,7 @@ class thread_end_hook {
   pthread_key_t key_{};
   bool active_;
 };
+#endif
 
 // A thread that takes none of the host's signals. Unlike std::thread, it fails to start without
 // throwing, and may be forgotten in a forked child.

@@ -1,4 +1,5 @@
 // A user's program, in portable C++. verify.sh runs each of its jobs and reads what comes out.
+#include <cstdlib>
 #include <sotto/log.hpp>
 #include <string>
 #include <string_view>
@@ -41,4 +42,8 @@ int main(int argc, char** argv) {
   if (job == "statements") log_statements();
   if (job == "threads") log_from_threads();
   if (job == "check") check_shape(std::vector<int>(static_cast<std::size_t>(argc)));
+  if (job == "abort") {
+    SOTTO_INFO("last words");
+    std::abort();
+  }
 }

@@ -22,11 +22,11 @@ inline int reserve_blocks(const file& target, std::size_t size) noexcept {
 #else
   // macOS has no posix_fallocate, and the BSDs refuse it on their usual file systems.
   const char zeros[4096] = {};
-  int error = 0;
-  for (std::size_t done = 0; done < size && error == 0; done += sizeof zeros) {
-    error =
-        write_all(target.descriptor(), std::string_view(zeros, sizeof zeros).substr(0, size - done))
-            .error;
+  const off_t end = ::lseek(target.descriptor(), 0, SEEK_END);
+  int error = error_unless(end >= 0);
+  for (auto done = static_cast<std::size_t>(end); error == 0 && done < size; done += sizeof zeros) {
+    const std::string_view part = std::string_view(zeros, sizeof zeros).substr(0, size - done);
+    error = write_all(target.descriptor(), part).error;
   }
 #endif
   return error;

@@ -11,6 +11,7 @@
 #include <sys/auxv.h>
 #endif
 
+#include "../file.hpp"
 #include "../process.hpp"
 
 namespace sotto::inline v1::detail {
@@ -37,7 +38,11 @@ inline std::string_view environment_value(const char* name) noexcept {
 
 inline std::string memory_folder() {
   const std::string session(environment_value("XDG_RUNTIME_DIR"));
-  if (session.starts_with('/') && ::access(session.c_str(), W_OK) == 0) return session + "/sotto";
+  // After su the variable still names the other user's folder, which root could write to.
+  const file_status status = status_of(session).value_or(file_status{});
+  if (session.starts_with('/') && status.folder && status.owned &&
+      ::access(session.c_str(), W_OK) == 0)
+    return session + "/sotto";
   const bool has_shm = ::access("/dev/shm", W_OK) == 0;
   return (has_shm ? "/dev/shm/sotto-" : "/tmp/sotto-") + std::to_string(::geteuid());
 }

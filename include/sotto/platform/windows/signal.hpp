@@ -25,8 +25,20 @@ struct crash_signal {
   bool is_abort() const noexcept { return number == SIGABRT; }
   bool has_address() const noexcept { return false; }
   const void* address() const noexcept { return nullptr; }
-  const void* instruction() const noexcept { return nullptr; }
+
+  template <class Walk>
+  void with_interrupted_state(Walk walk) const {
+    walk(nullptr);
+  }
 };
+
+struct code_module {
+  std::string_view path;
+  const void* base = nullptr;
+};
+
+// Learning a module's name here would allocate.
+inline code_module module_holding(const void*) noexcept { return {}; }
 
 inline void unblock_signal(int) noexcept {}
 
