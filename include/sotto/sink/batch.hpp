@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,10 @@ class batching_output : public output {
     ends_.reserve(record_limit);
   }
 
+  void limit_batches(std::uint64_t size) noexcept {
+    if (size < batch_size) batch_limit_ = static_cast<std::size_t>(size);
+  }
+
   virtual void before_send(std::size_t /*size*/) {}
   virtual write_result send(std::string_view lines) = 0;
 
@@ -61,7 +66,7 @@ class batching_output : public output {
   void end_record(const entry& record) {
     if (ends_.empty()) reporter_ = record.thread;
     ends_.push_back(lines_.size());
-    if (lines_.size() >= batch_size || ends_.size() == record_limit) flush();
+    if (lines_.size() >= batch_limit_ || ends_.size() == record_limit) flush();
   }
 
   // Flushes the records before the one that has been rendered but not ended.
@@ -98,6 +103,7 @@ class batching_output : public output {
 
   layout layout_;
   buffer lines_{2 * batch_size};
+  std::size_t batch_limit_ = batch_size;
   std::vector<std::size_t> ends_;  // of each record in lines_
   loss_account losses_;
   thread_label reporter_;

@@ -32,7 +32,8 @@ class file_output final : public batching_output {
         warn_(warn),
         fall_back_(fall_back) {
     settings_.path = absolute_path(settings_.path);
-    path_ = with_process_id(settings_.path);
+    // A batch goes whole into one file, so a large one would rotate a shared file far too early.
+    if (settings_.size != 0) limit_batches(settings_.size / 16);
     follow_path();
   }
 
@@ -70,11 +71,14 @@ class file_output final : public batching_output {
 
   void before_send(std::size_t size) override {
     if (crashing()) return;
-    // Other processes can take the file past its limit by no more than this each.
-    const bool grew = settings_.size != 0 && status_.size - size_at_look_ > settings_.size / 64;
+    // Each other process can take the file past its limit by no more than this, or one write.
+    const bool grew =
+        settings_.size != 0 && status_.size + size - size_at_look_ > settings_.size / 64;
     if (grew || would_overflow(size) || coarse_steady_time() >= next_look_) {
       follow_path();
-      if (would_overflow(size)) rotate();
+      if (!would_overflow(size)) return;
+      rotate();
+      holds_own_period_ = true;  // even if these records have waited past its end
     }
   }
 
@@ -97,21 +101,22 @@ class file_output final : public batching_output {
     if (!file_ || !now || now->identity != status_.identity) {
       reopen();
       now = file_.status();
+    } else {
+      open_failed_ = false;
     }
     status_ = now.value_or(file_status{});
     size_at_look_ = status_.size;
     may_signal_ = !status_.regular || file_size_is_limited();
-    // Renaming a device or a link, such as /dev/stdout, would take it from everyone else.
     const auto link = link_status_of(path_);
-    may_rotate_ = link && link->regular && link->identity == status_.identity &&
-                  coarse_steady_time() >= next_rotation_;
+    is_link_ = status_.regular && link && !link->regular;
+    may_rotate_ = status_.regular && !open_failed_ && coarse_steady_time() >= next_rotation_;
   }
 
   void reopen() {
     make_parent_folders(path_);
     file opened(path_, file::mode::append);
     if (opened) {
-      holds_own_period_ = false;
+      holds_own_period_ = period_of(wall_time()) <= period_;
     } else if (!open_failed_ && started_) {
       warn_("cannot open " + path_ + ": " + error_text(opened.error()));
     }
@@ -123,9 +128,11 @@ class file_output final : public batching_output {
 
   SOTTO_DETAIL_COLD void rotate() {
     if (!may_rotate_ || status_.size == 0) return;
-    const int error = rotate_file(path_, status_.identity, settings_.count);
+    // Renaming a link, such as /dev/stdout, would take it from everyone else.
+    const int error = is_link_ ? EINVAL : rotate_file(path_, status_.identity, settings_.count);
     if (error != 0) {
-      if (!rotation_failed_) warn_("cannot rotate " + path_ + ": " + error_text(error));
+      const std::string cause = is_link_ ? "it is a symbolic link" : error_text(error);
+      if (!rotation_failed_) warn_("cannot rotate " + path_ + ": " + cause);
       next_rotation_ = coarse_steady_time() + look_interval;
     }
     rotation_failed_ = error != 0;
@@ -139,11 +146,12 @@ class file_output final : public batching_output {
 
   // Periods only go forward, so a clock that is stepped back over a boundary does not rotate again.
   SOTTO_DETAIL_COLD void begin_period(std::int64_t period) {
-    flush();
     follow_path();
     // The last records of a period may be written just after it, so the file's time alone is not
     // enough. It tells of earlier runs, and that another process has rotated already.
-    if (holds_own_period_ || period_of(status_.modified * ns_per_second) < period) rotate();
+    if (period_of(status_.modified * ns_per_second) < period) holds_own_period_ = true;
+    flush();
+    if (holds_own_period_) rotate();
     period_ = period;
     holds_own_period_ = true;
   }
@@ -162,12 +170,13 @@ class file_output final : public batching_output {
   bool started_ = false;  // a failure before this is the caller's to report
   bool open_failed_ = false;
 
+  bool is_link_ = false;
   bool may_rotate_ = false;
   bool rotation_failed_ = false;
   std::int64_t next_rotation_ = 0;
   calendar calendar_{time_zone::local};
   std::int64_t period_ = no_period;
-  bool holds_own_period_ = false;  // this file is where this process began period_
+  bool holds_own_period_ = false;  // file_ is due to rotate when period_ ends
 };
 
 }  // namespace sotto::inline v1::detail
