@@ -21,7 +21,7 @@ void for_each_setting(Visit visit) {
   visit("SOTTO_MODE", "mode", &settings::mode, choice_kind<delivery_mode>{{}, "sync, async"});
   visit("SOTTO_OVERFLOW", "overflow", &settings::overflow,
         choice_kind<overflow_policy>{{}, "block, drop"});
-  visit("SOTTO_FILE", "file", &settings::file, text_kind{});
+  visit("SOTTO_FILE", "file", &settings::file, path_kind{});
   visit("SOTTO_FILE_SIZE", "file_size", &settings::file_size,
         size_kind{0, INT64_MAX, "under 2^63"});
   visit("SOTTO_FILE_COUNT", "file_count", &settings::file_count, file_count_kind);
@@ -37,12 +37,12 @@ void for_each_setting(Visit visit) {
         count_kind{backtrace_frame_limit});
   visit("SOTTO_CRASH_HANDLER", "crash_handler", &settings::crash_handler, switch_kind{});
   visit("SOTTO_RECORD", "record", &settings::record, spec_kind{});
-  visit("SOTTO_RECORD_FILE", "record_file", &settings::record_file, text_kind{});
+  visit("SOTTO_RECORD_FILE", "record_file", &settings::record_file, path_kind{});
   visit("SOTTO_RECORD_SIZE", "record_size", &settings::record_size,
         size_kind{recorder::smallest_size, recorder::largest_size, "from 64K to 4G"});
   visit("SOTTO_CLOCK", "clock", &settings::clock,
         choice_kind<clock_source>{{}, "auto, system, coarse"});
-  visit("SOTTO_WATCH", "watch", &settings::watch, text_kind{});
+  visit("SOTTO_WATCH", "watch", &settings::watch, path_kind{});
   visit("SOTTO_EXPLAIN", "explain", &settings::explain, switch_kind{});
 }
 
@@ -87,6 +87,7 @@ SOTTO_DETAIL_COLD settings read_environment(warning_handler warn) {
       complain(*problem);
     } else {
       found.*field = *value;
+      if constexpr (std::is_same_v<Kind, path_kind>) kind.pin(*(found.*field));
     }
   });
   return found;
@@ -104,8 +105,10 @@ SOTTO_DETAIL_COLD problem_text check_settings(const settings& wanted) {
 }
 
 SOTTO_DETAIL_COLD void overlay(settings& base, const settings& top) {
-  for_each_setting([&](const char*, const char*, auto field, auto) {
-    if (top.*field) base.*field = top.*field;
+  for_each_setting([&]<class Kind>(const char*, const char*, auto field, Kind) {
+    if (!(top.*field)) return;
+    base.*field = top.*field;
+    if constexpr (std::is_same_v<Kind, path_kind>) Kind::pin(*(base.*field));
   });
 }
 

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "../filter/spec.hpp"
+#include "../platform/folder.hpp"
 #include "../render/layout.hpp"
 #include "settings.hpp"
 
@@ -92,6 +93,13 @@ struct size_kind {
 struct text_kind : takes_any_value {
   static std::optional<std::string> parse(std::string_view text) { return std::string(text); }
   static std::string expected() { return {}; }
+};
+
+// Made absolute when it is set, so that it stays in place if the program changes its folder.
+struct path_kind : text_kind {
+  static void pin(std::string& path) {
+    if (!path.empty()) path = absolute_path(path);
+  }
 };
 
 struct format_kind : text_kind {

@@ -1,6 +1,7 @@
 // A file whose content is the spec.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -17,7 +18,10 @@ struct watched_content {
 
   static watched_content read(const std::string& path) {
     watched_content content;
-    content.error = read_file(path, size_limit + 1, content.text);
+    // Reading a pipe or a terminal would take input that is meant for someone else.
+    const auto status = status_of(path);
+    content.special = status && !status->regular;
+    if (!content.special) content.error = read_file(path, size_limit + 1, content.text);
     return content;
   }
 
@@ -25,6 +29,7 @@ struct watched_content {
 
   std::string text;
   int error = 0;
+  bool special = false;
 };
 
 // Without its byte order mark and its comments.
@@ -37,6 +42,17 @@ inline std::string spec_text_of(std::string_view content) {
     if (!in_comment) text += c;
   }
   return text;
+}
+
+// "line 3: " for the first line that has a bad entry.
+inline std::string place_of_error(std::string_view text) {
+  if (text.size() > spec::size_limit) return {};
+  for (int number = 1; !text.empty(); ++number) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!spec(line).errors().empty()) return "line " + std::to_string(number) + ": ";
+    text.remove_prefix((std::min)(text.size(), line.size() + 1));
+  }
+  return {};
 }
 
 // Not thread-safe.
@@ -77,13 +93,15 @@ class watched_file {
       warn_("SOTTO_WATCH: " + path_ + ": " + cause + "; the spec stays as it was");
       return std::nullopt;
     };
+    if (settled_.special) return refuse("it is not a regular file");
     if (settled_.error != 0) return refuse(error_text(settled_.error));
     if (settled_.text.size() > watched_content::size_limit)
       return refuse("the file is larger than 1 MiB");
     if (settled_.text.find('\0') != std::string::npos)
       return refuse("the file holds zero bytes, as UTF-16 does; save it as UTF-8");
-    spec parsed(spec_text_of(settled_.text));
-    if (!parsed.errors().empty()) return refuse(parsed.errors().front());
+    const std::string text = spec_text_of(settled_.text);
+    spec parsed(text);
+    if (!parsed.errors().empty()) return refuse(place_of_error(text) + parsed.errors().front());
     return parsed;
   }
 
