@@ -12,6 +12,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 #include "log.hpp"
@@ -77,6 +78,9 @@ sink_handle add_sink(Callback callback, sink_options options = {}) {
     void write(const record& each) override { call(each); }
     Callback call;
   };
+  if constexpr (std::is_pointer_v<Callback>) {
+    if (!callback) return add_sink(std::shared_ptr<sink>());
+  }
   return add_sink(std::make_shared<adapter>(std::move(callback)), std::move(options));
 }
 

@@ -60,7 +60,8 @@ inline std::string parse_time_format(std::string_view format, pattern_step& step
     }
     const char letter = ++i < format.size() ? format[i] : ' ';
     if (std::string_view("YmdHMSefNzFT%").find(letter) == std::string_view::npos) {
-      return "a time takes %Y %m %d %H %M %S %e %f %N %z %F %T and %%";
+      return "'" + std::string(format.substr(i - 1, 2)) +
+             "' is not one of %Y %m %d %H %M %S %e %f %N %z %F %T %%";
     }
     step.text += letter == 'F' ? "%Y-%m-%d" : letter == 'T' ? "%H:%M:%S" : std::string{'%', letter};
   }
@@ -111,7 +112,7 @@ SOTTO_DETAIL_COLD pattern parse_pattern(std::string_view text) {
     }
     if (c == '}') return refuse("'}' closes nothing; write '}}' for a brace");
     const std::size_t close = text.find('}', at);
-    if (close == std::string_view::npos) return refuse("'{' is not closed");
+    if (close == std::string_view::npos) return refuse("'{' has no '}'");
     const std::string cause =
         parse_placeholder(text.substr(at + 1, close - at - 1), result.steps.emplace_back());
     if (!cause.empty()) return refuse(cause);

@@ -64,17 +64,25 @@ inline void append_part(buffer& out, const pattern_step& step, const entry& reco
   escape_from<escaping::message>(out, start);
 }
 
+// Widths count characters, not the bytes of their UTF-8.
+inline void pad_from(buffer& out, std::size_t start, const pattern_step& step) {
+  std::size_t missing = step.width;
+  for (const char byte : out.view(start)) {
+    if ((byte & 0xc0) != 0x80 && --missing == 0) return;
+  }
+  const std::size_t size = out.size() - start;
+  char* part = out.reserve(missing) - size;
+  if (step.align_right) std::memmove(part + missing, part, size);
+  std::memset(step.align_right ? part : part + size, ' ', missing);
+  out.commit(part + size + missing);
+}
+
 SOTTO_DETAIL_OUTLINE void render_pattern(buffer& out, const pattern& shape, const entry& record,
                                          calendar& local, calendar& utc) {
   for (const pattern_step& step : shape.steps) {
     const std::size_t start = out.size();
     append_part(out, step, record, local, utc);
-    const std::size_t size = out.size() - start;
-    if (size >= step.width) continue;
-    char* part = out.reserve(step.width - size) - size;
-    if (step.align_right) std::memmove(part + step.width - size, part, size);
-    std::memset(step.align_right ? part : part + size, ' ', step.width - size);
-    out.commit(part + step.width);
+    if (step.width != 0) pad_from(out, start, step);
   }
   out.append('\n');
 }

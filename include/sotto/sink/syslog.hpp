@@ -21,6 +21,9 @@ class syslog_output final : public output {
         error_(socket_.connect(settings_.socket)) {}
 
   std::optional<std::string> error() const {
+    if ((settings_.facility & ~facility_bits) != 0) {
+      return "the facility must be a constant of <syslog.h>, such as LOG_DAEMON";
+    }
     if (error_ == 0) return std::nullopt;
     return "cannot connect to " + settings_.socket + ": " + error_text(error_);
   }
@@ -43,6 +46,7 @@ class syslog_output final : public output {
  private:
   // What daemons take by default. A longer record goes as several messages.
   static constexpr std::size_t message_limit = 8000;
+  static constexpr int facility_bits = 0xf8;  // the lower three hold the severity
 
   static syslog_sink with_defaults(syslog_sink settings) {
     if (settings.name.empty()) settings.name = program_name();
