@@ -1,0 +1,1 @@
+rpc_example = executable('rpc', 'main.cpp', dependencies: runtime_dep)
