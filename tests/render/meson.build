@@ -1,0 +1,3 @@
+test('render',
+  executable('render_test', 'text_and_json_test.cpp', 'pattern_test.cpp', dependencies: test_dep),
+  kwargs: test_options)

@@ -1,0 +1,170 @@
+// One row for each variable: a value, the same value as a field, and how to see it act.
+#pragma once
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <csignal>
+#include <filesystem>
+#include <sotto/configure.hpp>
+#include <sotto/log.hpp>
+#include <sotto/sink.hpp>
+#include <string>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "support/support.hpp"
+
+namespace setting_table {
+
+namespace fs = std::filesystem;
+
+// How long a child waits for an effect: long when the test expects it, short when it does not.
+using patience = std::chrono::milliseconds;
+
+struct outcome {
+  support::run_result child;
+  fs::path folder;  // where the child ran
+
+  bool has_file(const char* name) const { return fs::exists(folder / name); }
+  bool said(const char* text) const { return support::contains(child.err, text); }
+};
+
+struct row {
+  std::string variable;
+  std::string value;
+  sotto::settings field;  // means the same as `value`
+  std::string rival;      // a good value that lacks the effect, as the default does
+  std::string bad;        // empty where any text is a value
+  support::environment needs{};
+  void (*exercise)(patience);
+  bool (*has_effect)(const outcome&) = [](const outcome& run) { return run.child.out == "true"; };
+};
+
+// What the children do. One that can see the effect itself prints "true" or "false".
+
+inline void log_once(patience /*limit*/) { SOTTO_INFO("a record"); }
+
+inline void log_10k(patience /*limit*/) {
+  for (int i = 0; i < 100; ++i) SOTTO_INFO("{:>100}", i);
+}
+
+inline void fail(patience /*limit*/) {
+  try {
+    SOTTO_FATAL("the end");
+  } catch (const sotto::fatal_error&) {
+    fmt::print("true");
+  }
+}
+
+inline void see_writer_thread(patience limit) {
+  std::atomic<std::thread::id> writer{};
+  const auto handle = sotto::add_sink([&](const auto&) { writer = std::this_thread::get_id(); });
+  SOTTO_INFO("a record");
+  support::wait_until([&] { return writer.load() != std::thread::id(); }, limit);
+  fmt::print("{}", writer.load() != std::this_thread::get_id());
+}
+
+inline void overfill_the_ring(patience limit) {
+  std::atomic<bool> all_logged{false};
+  bool stalled = false;
+  const auto handle = sotto::add_sink([&](const sotto::record&) {
+    if (!std::exchange(stalled, true))
+      support::wait_until([&] { return all_logged.load(); }, limit);
+  });
+  const std::string filler(8000, '.');
+  for (int i = 0; i < 200; ++i) SOTTO_INFO("{}", filler);
+  all_logged = true;
+}
+
+inline void log_to_an_old_file(patience /*limit*/) {
+  support::write_file("app.log", "old\n");
+  fs::last_write_time("app.log", fs::last_write_time("app.log") - std::chrono::hours(48));
+  SOTTO_INFO("a record");
+}
+
+inline void see_buffering(patience /*limit*/) {
+  SOTTO_INFO("a record");
+  fmt::print("{}", support::read_file("app.log").empty());
+}
+
+inline void see_history(patience /*limit*/) {
+  SOTTO_TRACE("a detail");
+  fmt::print("{}", support::contains(sotto::recent_history(), "a detail"));
+}
+
+inline void see_equal_times(patience /*limit*/) {
+  std::vector<decltype(sotto::record::time)> times;
+  const auto handle = sotto::add_sink([&](const auto& record) { times.push_back(record.time); });
+  for (int i = 0; i < 200; ++i) SOTTO_INFO("a record");
+  fmt::print("{}", std::adjacent_find(times.begin(), times.end()) != times.end());
+}
+
+inline void see_watched_spec(patience limit) {
+  SOTTO_INFO("a record");
+  support::write_file("spec", "trace\n");
+  fmt::print("{}", support::wait_until([] { return SOTTO_IS_ON(TRACE); }, limit));
+}
+
+inline const std::vector<row>& rows() {
+  using run = const outcome&;
+  // clang-format off
+  static const std::vector<row> table{
+      {"SOTTO_LOG", "trace", {.spec = "trace"}, "info", "loud", {},
+       [](patience) { SOTTO_TRACE("a detail"); }, [](run r) { return r.said("a detail"); }},
+      {"SOTTO_MODE", "async", {.mode = sotto::delivery_mode::async}, "sync", "fast", {},
+       see_writer_thread},
+      {"SOTTO_OVERFLOW", "drop", {.overflow = sotto::overflow_policy::drop}, "block", "grow",
+       {{"SOTTO_MODE", "async"}}, overfill_the_ring, [](run r) { return r.said("sotto dropped"); }},
+      {"SOTTO_FILE", "app.log", {.file = "app.log"}, "other.log", "", {}, log_once,
+       [](run r) { return r.has_file("app.log"); }},
+      {"SOTTO_FILE_SIZE", "4K", {.file_size = 4096}, "1G", "4 parsecs", {{"SOTTO_FILE", "app.log"}},
+       log_10k, [](run r) { return r.has_file("app.log.3") && !r.has_file("app.log.5"); }},
+      {"SOTTO_FILE_COUNT", "2", {.file_count = 2}, "5", "-1",
+       {{"SOTTO_FILE", "app.log"}, {"SOTTO_FILE_SIZE", "1K"}}, log_10k,
+       [](run r) { return r.has_file("app.log.2") && !r.has_file("app.log.3"); }},
+      {"SOTTO_FILE_PERIOD", "daily", {.file_period = sotto::rotation_period::daily}, "none",
+       "weekly", {{"SOTTO_FILE", "app.log"}}, log_to_an_old_file,
+       [](run r) { return r.has_file("app.log.1"); }},
+      {"SOTTO_CONSOLE", "stdout", {.console = sotto::console_target::standard_output}, "stderr",
+       "printer", {}, log_once, [](run r) { return r.child.out.ends_with("a record\n"); }},
+      {"SOTTO_FORMAT", "json", {.format = "json"}, "text", "{mesage}", {}, log_once,
+       [](run r) { return r.said(R"("message":"a record")"); }},
+      {"SOTTO_FLUSH", "error", {.flush = sotto::level::error}, "always", "often",
+       {{"SOTTO_FILE", "app.log"}}, see_buffering},
+      {"SOTTO_ON_FATAL", "throw", {.on_fatal = sotto::fatal_action::throw_error}, "abort", "ignore",
+       {}, fail},
+      {"SOTTO_BACKTRACE", "0", {.backtrace_frames = 0}, "9", "1e3", {}, fail,
+       [](run r) { return r.said("the end") && !r.said("Backtrace:"); }},
+      {"SOTTO_CRASH_HANDLER", "on", {.crash_handler = true}, "off", "maybe", {},
+       [](patience limit) {
+         log_once(limit);
+         std::abort();
+       },
+       [](run r) { return r.said("SIGABRT"); }},
+      {"SOTTO_RECORD", "trace", {.record = "trace"}, "info", "loud",
+       {{"SOTTO_RECORD_FILE", "flight"}}, see_history},
+      {"SOTTO_RECORD_FILE", "flight", {.record_file = "flight"}, "other", "",
+       {{"SOTTO_RECORD", "trace"}},
+       [](patience limit) {
+         log_once(limit);
+         fmt::print("{}", fs::exists("flight"));
+       }},
+      {"SOTTO_RECORD_SIZE", "1M", {.record_size = 1 << 20}, "4M", "big",
+       {{"SOTTO_RECORD", "trace"}, {"SOTTO_RECORD_FILE", "flight"}},
+       [](patience limit) {
+         log_once(limit);
+         fmt::print("{}", fs::file_size("flight") <= 1 << 20);
+       }},
+      {"SOTTO_CLOCK", "coarse", {.clock = sotto::clock_source::coarse}, "system", "sundial", {},
+       see_equal_times},
+      {"SOTTO_WATCH", "spec", {.watch = "spec"}, "other", "", {}, see_watched_spec},
+      {"SOTTO_EXPLAIN", "on", {.explain = true}, "off", "please", {{"SOTTO_LOG", "unheard_of=1"}},
+       log_once, [](run r) { return r.said("unheard_of"); }},
+  };
+  // clang-format on
+  return table;
+}
+
+}  // namespace setting_table
