@@ -56,9 +56,10 @@ SOTTO_DETAIL_COLD producer_lease process_runtime::attach(bool is_host) {
   }
   const clock_source clock = settings_.clock.value_or(clock_source::system);
   const bool counts_cycles = clock == clock_source::automatic && cycles_sound_;
-  self->read_clock = counts_cycles                   ? nullptr
-                     : clock == clock_source::coarse ? coarse_wall_time
-                                                     : wall_time;
+  self->read_clock = counts_cycles ? nullptr
+                     : clock == clock_source::coarse
+                         ? +[]() noexcept { return instance_->pipeline_.writer().coarse_time(); }
+                         : wall_time;
   if (self->recording != flight_.current()) self->leave_recording();
   if (settings_.crash_handler.value_or(false)) self->crash_stack.give_to_this_thread();
   return lease = {self, self->epoch.load(std::memory_order_relaxed)};
