@@ -1,6 +1,11 @@
 // Attributes and build settings, spelled once.
 #pragma once
 
+// fmt 9 turns constexpr off for nvcc but leaves consteval on, so that no format string compiles.
+#if defined(__NVCC__) && !defined(FMT_USE_CONSTEXPR)
+#define FMT_USE_CONSTEXPR 1
+#endif
+
 #if defined(__ELF__) || defined(__APPLE__)
 // One copy per executable or shared library, reached without the PLT or the GOT.
 #define SOTTO_DETAIL_LOCAL __attribute__((visibility("hidden")))

@@ -182,7 +182,9 @@ inline void keep_loaded(const void* address) noexcept {
   // dladdr names the executable by argv[0], which dlopen would go looking for.
   if (info.dli_fname == program_invocation_name) return;
 #endif
-  if (!::dlopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) ::dlerror();
+  // Looked up, since any mention of dlopen draws a warning from a static link with glibc.
+  auto* reopen = reinterpret_cast<decltype(&::dlopen)>(::dlsym(RTLD_DEFAULT, "dlopen"));
+  if (!reopen || !reopen(info.dli_fname, RTLD_LAZY | RTLD_NOLOAD | RTLD_NODELETE)) ::dlerror();
 #endif
 }
 
