@@ -29,6 +29,11 @@ class dialect_stream : public std::ostream {
     if (SOTTO_DETAIL_UNLIKELY(text_.used || !is_plain() || !good() || fill() != ' ')) reset();
   }
 
+  // Where the statement is.
+  const char* file = nullptr;
+  int line = 0;
+  level severity = level::info;
+
   std::optional<int> error;  // the errno to end the message with
   dialect_stream* next_spare = nullptr;
 

@@ -1,0 +1,60 @@
+// printf-style statements that neither lock nor allocate, for allocators and signal handlers.
+//
+//   RAW_LOG(ERROR, "cannot map %zu bytes", size);
+//
+// They go straight to stderr, and only if glog's flags would send a record of that severity there.
+#pragma once
+
+#include <cstdarg>
+#include <cstdio>
+
+#include "../../platform/quiet_write.hpp"
+#include "logging.h"
+
+namespace sotto::inline v1::detail {
+
+[[gnu::format(printf, 4, 5)]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void raw_log(
+    google::LogSeverity severity, const char* file, int line, const char* format, ...) noexcept {
+  if (glog_writes_files.load() && !FLAGS_logtostderr && !FLAGS_logtostdout &&
+      !FLAGS_alsologtostderr && severity < FLAGS_stderrthreshold &&
+      severity != google::GLOG_FATAL) {
+    return;
+  }
+  const int error = errno;
+  constexpr std::string_view cut_mark = " [cut]\n";
+  char text[3000];
+  const std::size_t room = sizeof text - cut_mark.size();
+  // Reading the time zone takes a lock, so there is no time.
+  auto size = static_cast<std::size_t>(std::snprintf(
+      text, room, "%c00000000 00:00:00.000000 %u %.255s:%d] RAW: ",
+      *google::GetLogSeverityName(severity), thread_id(), base_name(file).data(), line));
+  std::va_list arguments;
+  va_start(arguments, format);
+  size += static_cast<std::size_t>(
+      (std::max)(0, std::vsnprintf(text + size, room - size, format, arguments)));
+  va_end(arguments);
+  const char* end = size < room ? store(text + size, '\n') : copy_bytes(text + room - 1, cut_mark);
+  write_quietly(standard_error, {text, static_cast<std::size_t>(end - text)});
+  errno = error;
+}
+
+}  // namespace sotto::inline v1::detail
+
+#define SOTTO_DETAIL_RAW_LOG(severity, ...) \
+  ((severity) < GOOGLE_STRIP_LOG            \
+       ? void()                             \
+       : ::sotto::detail::raw_log(severity, __FILE__, __LINE__, __VA_ARGS__))
+#define SOTTO_DETAIL_RAW_INFO(...) SOTTO_DETAIL_RAW_LOG(::google::GLOG_INFO, __VA_ARGS__)
+#define SOTTO_DETAIL_RAW_WARNING(...) SOTTO_DETAIL_RAW_LOG(::google::GLOG_WARNING, __VA_ARGS__)
+#define SOTTO_DETAIL_RAW_ERROR(...) SOTTO_DETAIL_RAW_LOG(::google::GLOG_ERROR, __VA_ARGS__)
+#define SOTTO_DETAIL_RAW_FATAL(...) \
+  (SOTTO_DETAIL_RAW_LOG(::google::GLOG_FATAL, __VA_ARGS__), ::std::abort())
+
+#define RAW_LOG(severity, ...) SOTTO_DETAIL_RAW_##severity(__VA_ARGS__)
+#define RAW_VLOG(level, ...) (VLOG_IS_ON(level) ? SOTTO_DETAIL_RAW_INFO(__VA_ARGS__) : void())
+#define RAW_CHECK(condition, message) \
+  (static_cast<bool>(condition)       \
+       ? void()                       \
+       : SOTTO_DETAIL_RAW_FATAL("Check %s failed: %s", #condition, message))
+#define RAW_DLOG(severity, ...) SOTTO_DETAIL_GLOG_DEBUG RAW_LOG(severity, __VA_ARGS__)
+#define RAW_DCHECK(condition, message) SOTTO_DETAIL_GLOG_DEBUG RAW_CHECK(condition, message)

@@ -1,0 +1,123 @@
+// The dialects' checks. A comparison returns null if it holds, and else the stream of the failure,
+// with both values in it.
+#pragma once
+
+#include <cstddef>
+#include <ostream>
+#include <type_traits>
+#include <utility>
+
+#include "statement.hpp"
+
+namespace sotto::inline v1::detail {
+
+// A number goes by value: a static const member may have no definition to refer to.
+template <class T>
+requires std::is_arithmetic_v<T> || std::is_enum_v<T> SOTTO_DETAIL_FRAMELESS constexpr T
+check_operand(T value) noexcept {
+  return value;
+}
+
+template <class T>
+requires(!std::is_arithmetic_v<T> && !std::is_enum_v<T>) SOTTO_DETAIL_FRAMELESS
+    constexpr const T& check_operand(const T& value) noexcept {
+  return value;
+}
+
+template <class Char>
+void print_character(dialect_stream& stream, Char value) {
+  if (value >= ' ' && value <= '~') {
+    stream << '\'' << value << '\'';
+  } else {
+    stream << (one_of<Char, signed char>     ? "signed "
+               : one_of<Char, unsigned char> ? "unsigned "
+                                             : "");
+    stream << "char value " << +value;
+  }
+}
+
+// A C string is read only where the comparison read it: beside a class such as std::string.
+template <class Other, class T>
+void print_compared(dialect_stream& stream, const T& value) {
+  using plain = std::decay_t<const T>;
+  if constexpr (one_of<T, char, signed char, unsigned char>) {
+    print_character(stream, value);
+  } else if constexpr (text_like<T> && (std::is_class_v<T> || std::is_class_v<Other>)) {
+    stream << value;
+  } else if constexpr (std::is_pointer_v<plain>) {
+    const plain pointer = value;
+    stream << reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(pointer));
+  } else if constexpr (streamable<const T&> && !std::is_null_pointer_v<T>) {
+    static_cast<std::ostream&>(stream) << value;
+    stream.tidy();
+  } else {
+    add_described(*stream.record(), item_role::operand, value);
+  }
+}
+
+// Where a check is, and the text before its values.
+template <class Front>
+struct dialect_check {
+  const char* file;
+  int line;
+  const char* function;
+  const char* lead;
+
+  SOTTO_DETAIL_INLINE dialect_stream& failed() const { return open(file, line, function, lead); }
+
+  template <relation Relation, class A, class B>
+  SOTTO_DETAIL_INLINE constexpr dialect_stream* compare(const A& a, const B& b) const {
+    if (SOTTO_DETAIL_LIKELY(holds<Relation>(a, b))) return nullptr;
+    return &open_with<A, B>(a, b, file, line, function, lead);
+  }
+
+  // An lvalue comes back as itself, and an rvalue by value, so the result never dangles.
+  template <class T>
+  SOTTO_DETAIL_FRAMELESS constexpr T not_null(T&& pointer) const {
+    if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) stop_in<Front>(failed());
+    return std::forward<T>(pointer);
+  }
+
+ private:
+  SOTTO_DETAIL_COLD static dialect_stream& open(const char* in_file, int at_line,
+                                                const char* in_function, const char* text) {
+    return open_described<Front>(in_file, at_line, level::fatal, in_function) << text;
+  }
+
+  template <class A, class B>
+  SOTTO_DETAIL_COLD static dialect_stream& open_with(compared<A> a, compared<B> b,
+                                                     const char* in_file, int at_line,
+                                                     const char* in_function, const char* text) {
+    dialect_stream& stream = open(in_file, at_line, in_function, text);
+    print_compared<B>(stream << " (", a);
+    print_compared<A>(stream << " vs. ", b);
+    return stream << Front::after_values;
+  }
+};
+
+}  // namespace sotto::inline v1::detail
+
+#define SOTTO_DETAIL_DIALECT_SITE(front, text)                                \
+  (::sotto::detail::dialect_check<::sotto::detail::front>{__FILE__, __LINE__, \
+                                                          __builtin_FUNCTION(), text})
+
+#define SOTTO_DETAIL_DIALECT_FAILURE(front, text) \
+  SOTTO_DETAIL_DIALECT_STOP(front, SOTTO_DETAIL_DIALECT_SITE(front, text).failed())
+
+#define SOTTO_DETAIL_DIALECT_CHECK(front, condition, text) \
+  SOTTO_DETAIL_STREAM_IF(!static_cast<bool>(condition), SOTTO_DETAIL_DIALECT_FAILURE(front, text))
+
+#define SOTTO_DETAIL_DIALECT_COMPARISON(front, op, a, b, text)                            \
+  SOTTO_DETAIL_DIALECT_SITE(front, text)                                                  \
+      .template compare<::sotto::detail::relation::op>(::sotto::detail::check_operand(a), \
+                                                       ::sotto::detail::check_operand(b))
+
+// The loop's body never ends.
+#define SOTTO_DETAIL_DIALECT_UNLESS(front, ...) \
+  SOTTO_DETAIL_DIALECT_UNLESS_(SOTTO_DETAIL_VARIABLE, front, (__VA_ARGS__))
+#define SOTTO_DETAIL_DIALECT_UNLESS_(failure, front, comparison)      \
+  while (::sotto::detail::dialect_stream* const failure = comparison) \
+  SOTTO_DETAIL_DIALECT_STOP(front, *failure)
+
+#define SOTTO_DETAIL_DIALECT_CHECK_OP(front, op, a, b, text) \
+  SOTTO_DETAIL_DIALECT_UNLESS(front, SOTTO_DETAIL_DIALECT_COMPARISON(front, op, a, b, text))

@@ -1,0 +1,149 @@
+// glog's flags: plain variables, set at start from GLOG_ variables and, with SOTTO_USE_GFLAGS=1,
+// from the command line.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+#include "../../platform/host.hpp"
+#include "../../platform/process.hpp"
+#include "level_list.hpp"
+
+#if defined(SOTTO_USE_GFLAGS) && SOTTO_USE_GFLAGS
+#include <gflags/gflags.h>
+#endif
+
+// Each is flag(namespace, type, name, default, help). The namespaces are those in which gflags's
+// DECLARE_ macros look.
+// clang-format off
+#define SOTTO_DETAIL_GLOG_NUMBERS(flag)                                                            \
+  flag(fLI, std::int32_t, v, 0, "the loudest VLOG level to log")                                   \
+  flag(fLI, std::int32_t, minloglevel, 0, "the lowest severity to log: 0 is INFO, 3 is FATAL")     \
+  flag(fLI, std::int32_t, stderrthreshold, 2, "the lowest severity to copy to stderr")             \
+  flag(fLI, std::int32_t, logbuflevel, 0, "the highest severity that may wait in a buffer")        \
+  flag(fLI, std::int32_t, logbufsecs, 30, "the seconds after which a record flushes the buffers")  \
+  flag(fLI, std::int32_t, logfile_mode, 0664, "the permissions of a new log file")                 \
+  flag(fLU, std::uint32_t, max_log_size, 1800, "the MiB after which a new log file begins")        \
+  flag(fLB, bool, logtostderr, false, "log to stderr and not to files")                            \
+  flag(fLB, bool, logtostdout, false, "log to stdout and not to files")                            \
+  flag(fLB, bool, alsologtostderr, false, "log to stderr as well as to files")                     \
+  flag(fLB, bool, colorlogtostderr, false, "colour warnings and errors on stderr")                 \
+  flag(fLB, bool, colorlogtostdout, false, "colour warnings and errors on stdout")                 \
+  flag(fLB, bool, log_prefix, true, "begin each line with its severity, time and place")           \
+  flag(fLB, bool, log_year_in_prefix, true, "put the year in that prefix")                         \
+  flag(fLB, bool, timestamp_in_logfile_name, true, "end file names with the time and process id")  \
+  flag(fLB, bool, stop_logging_if_full_disk, false, "has no effect: logging resumes by itself")
+#define SOTTO_DETAIL_GLOG_TEXTS(flag)                                                              \
+  flag(vmodule, "VLOG levels by source file, as in net*=2,parser=1")                               \
+  flag(log_dir, "the folder for log files")                                                        \
+  flag(log_link, "a folder for further links to the log files")
+// clang-format on
+
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help)         \
+  namespace space {                                                 \
+  SOTTO_DETAIL_EXPORT inline constinit type FLAGS_##name = initial; \
+  }                                                                 \
+  using space::FLAGS_##name;
+SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+
+namespace sotto::inline v1::detail {
+
+struct glog_numbers {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) type name = initial;
+  SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+};
+
+struct glog_texts {
+#define SOTTO_DETAIL_FLAG(name, help) std::string name;
+  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+};
+
+template <class Number>
+SOTTO_DETAIL_COLD void read_glog_variable(const char* variable, Number& flag) {
+  const std::string_view text = trim(environment_value(variable));
+  if constexpr (std::is_same_v<Number, bool>) {
+    if (!is_in_environment(variable)) return;
+    flag = text.empty() || std::string_view("tTyY1").find(text[0]) != std::string_view::npos;
+  } else if (const std::optional<int> number = parse_signed(text)) {
+    flag = static_cast<Number>(*number);
+  } else if (!text.empty()) {
+    warn(variable + (": '" + std::string(text) + "' is not a whole number"));
+  }
+}
+
+// The first call applies the environment. Exported like the flags, so that modules which share
+// those share this too.
+SOTTO_DETAIL_EXPORT SOTTO_DETAIL_COLD glog_texts& glog_text_flags() {
+  static glog_texts& texts = *[] {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) \
+  read_glog_variable("GLOG_" #name, FLAGS_##name);
+    SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+#define SOTTO_DETAIL_FLAG(name, help) std::string(environment_value("GLOG_" #name)),
+    return new glog_texts{SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)};
+#undef SOTTO_DETAIL_FLAG
+  }();
+  return texts;
+}
+
+inline glog_numbers glog_number_flags() noexcept {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) FLAGS_##name,
+  return {SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)};
+#undef SOTTO_DETAIL_FLAG
+}
+
+// The flags whose change acts on the very next record, packed so that a statement can afford to
+// compare them. The last word is never 0.
+using glog_fingerprint = std::array<std::uint64_t, 4>;
+
+SOTTO_DETAIL_INLINE glog_fingerprint fingerprint_of_flags() noexcept {
+  const auto pair = [](auto high, auto low) {
+    return std::uint64_t{static_cast<std::uint32_t>(high)} << 32 | static_cast<std::uint32_t>(low);
+  };
+  const auto bits = [](auto... each) {
+    std::uint64_t word = 1;
+    return ((word = 2 * word + each), ...);
+  };
+  return {pair(FLAGS_v, FLAGS_minloglevel), pair(FLAGS_stderrthreshold, FLAGS_logbuflevel),
+          pair(FLAGS_logbufsecs, FLAGS_max_log_size),
+          bits(FLAGS_logtostderr, FLAGS_logtostdout, FLAGS_alsologtostderr, FLAGS_colorlogtostderr,
+               FLAGS_colorlogtostdout, FLAGS_log_prefix, FLAGS_log_year_in_prefix)};
+}
+
+#if defined(SOTTO_USE_GFLAGS) && SOTTO_USE_GFLAGS
+// A plugin may have flags of its own, and gflags refuses a name that it has already.
+template <class Value>
+void register_with_gflags(const char* name, const char* help, Value& flag) {
+  if (std::string known; gflags::GetCommandLineOption(name, &known)) return;
+  const gflags::FlagRegisterer registered(name, help, "glog/logging.h", &flag, new Value(flag));
+}
+
+SOTTO_DETAIL_EXPORT inline const bool glog_flags_are_registered = [] {
+  glog_texts& texts = glog_text_flags();
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) \
+  register_with_gflags(#name, help, FLAGS_##name);
+  SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+#define SOTTO_DETAIL_FLAG(name, help) register_with_gflags(#name, help, texts.name);
+  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+  return true;
+}();
+#endif
+
+}  // namespace sotto::inline v1::detail
+
+// Binding these is what applies the environment, before the statics of any file that includes this.
+#define SOTTO_DETAIL_FLAG(name, help)                                                             \
+  namespace fLS {                                                                                 \
+  SOTTO_DETAIL_EXPORT inline std::string& FLAGS_##name = ::sotto::detail::glog_text_flags().name; \
+  }                                                                                               \
+  using fLS::FLAGS_##name;
+SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG

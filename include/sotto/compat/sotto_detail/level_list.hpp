@@ -1,0 +1,56 @@
+// Lists such as "parser=2,net*=1", as vmodule and TVM_LOG_DEBUG have them.
+#pragma once
+
+#include <climits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "../../filter/level.hpp"
+#include "../../runtime/warning.hpp"
+
+namespace sotto::inline v1::detail {
+
+// Decimal digits with an optional sign.
+inline std::optional<int> parse_signed(std::string_view text) {
+  const bool negative = text.starts_with('-');
+  if (negative || text.starts_with('+')) text.remove_prefix(1);
+  const auto number = parse_number(text, INT_MAX);
+  if (!number) return std::nullopt;
+  return negative ? -static_cast<int>(*number) : static_cast<int>(*number);
+}
+
+// Any negative verbosity leaves no verbose output.
+constexpr level threshold_for(int verbosity) {
+  return verbosity < 0 ? level::info : verbose(verbosity);
+}
+
+struct named_level {
+  std::string name;
+  int verbosity;
+};
+
+// Keeps the good entries, in order, and warns of each bad one in the name of `source`.
+SOTTO_DETAIL_COLD std::vector<named_level> parse_level_list(const char* source,
+                                                            std::string_view text) {
+  std::vector<named_level> entries;
+  while (!text.empty()) {
+    const std::size_t end = text.find_first_of(",;\n");
+    const std::string_view listed = trim(text.substr(0, end));
+    text.remove_prefix(end == std::string_view::npos ? text.size() : end + 1);
+    if (listed.empty()) continue;
+    const std::size_t equals = listed.find('=');
+    const std::string_view name = trim(listed.substr(0, equals));
+    const auto verbosity = parse_signed(trim(listed.substr(equals + 1)));
+    if (equals != std::string_view::npos && !name.empty() && verbosity) {
+      entries.push_back({std::string(name), *verbosity});
+    } else {
+      warn(source + (": bad entry '" + std::string(listed) +
+                     "': it must be a name, '=' and a whole number"));
+    }
+  }
+  return entries;
+}
+
+}  // namespace sotto::inline v1::detail

@@ -1,0 +1,128 @@
+// What TVM's macros expand to.
+#pragma once
+
+#include <ctime>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <utility>
+
+#include "check.hpp"
+#include "tvm_dialect.hpp"
+#include "tvm_error.hpp"
+
+namespace sotto::inline v1::detail {
+
+struct tvm_front {
+  static constexpr std::string_view channel = tvm_dialect::channel;
+  static constexpr const char* after_values = ") : ";
+
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static void prepare(bool) noexcept {
+    the_dialect<tvm_dialect>();
+  }
+
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE static void post(dialect_stream& stream) noexcept {
+    if (draft* record = return_stream(stream)) post_draft(record);
+  }
+
+  // Only the recorder hears of it. Without exceptions it is printed, and the program aborts.
+  [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD static void stop(dialect_stream& stream,
+                                                                     const void* caller) {
+    const char* const file = stream.file;
+    const int line = stream.line;
+    const held_draft failed(return_stream(stream));
+    if (!SOTTO_DETAIL_EXCEPTIONS)
+      throw_or_abort(report_failure(*failed, std::nullopt, caller, false));
+    the_runtime().submit(this_producer(), failed->destination & to_recorder, failed->site,
+                         failed->items());
+    throw_or_abort(::tvm::runtime::InternalError(file, line, the_runtime().message_of(*failed),
+                                                 std::time(nullptr), tvm_backtrace(caller)));
+  }
+};
+
+// For a COND_ check that has failed but is not to quit.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void abandon(dialect_stream& failure) noexcept {
+  const held_draft unused(return_stream(failure));
+}
+
+class tvm_context {
+ public:
+  tvm_context() : outer_(std::exchange(innermost(), this)) {}
+  tvm_context(const tvm_context&) = delete;
+  tvm_context& operator=(const tvm_context&) = delete;
+  ~tvm_context() { innermost() = outer_; }
+
+  static tvm_context*& innermost() noexcept {
+    return the_dialect<tvm_dialect>().innermost_context();
+  }
+
+  std::ostream& stream() noexcept { return text_; }
+  std::string prefix() const { return (outer_ ? outer_->prefix() : "") + text_.str() + ": "; }
+
+ private:
+  std::ostringstream text_;
+  tvm_context* outer_;
+};
+
+inline std::string tvm_contexts() {
+  const tvm_context* innermost = tvm_context::innermost();
+  return innermost ? innermost->prefix() : std::string();
+}
+
+}  // namespace sotto::inline v1::detail
+
+#ifdef TVM_LOG_DEBUG
+#define SOTTO_DETAIL_TVM_COMPILED true
+#define SOTTO_DETAIL_TVM_IF_COMPILED
+#define SOTTO_DETAIL_TVM_CONTEXT(name) \
+  ::sotto::detail::tvm_context name;   \
+  name.stream()
+#else
+#define SOTTO_DETAIL_TVM_COMPILED false
+#define SOTTO_DETAIL_TVM_IF_COMPILED while (false)
+#define SOTTO_DETAIL_TVM_CONTEXT(name) \
+  while (false) ::sotto::detail::tvm_context().stream()
+#endif
+
+#define SOTTO_DETAIL_TVM_DLOG_IS_ON \
+  (SOTTO_DETAIL_TVM_COMPILED &&     \
+   ::sotto::detail::the_dialect<::sotto::detail::tvm_dialect>().dlog_is_on())
+
+#define SOTTO_DETAIL_TVM_AT(severity) \
+  SOTTO_DETAIL_DIALECT_LOG(tvm_front, "tvm", ::sotto::level::severity, false)
+#define SOTTO_DETAIL_TVM_DEBUG (SOTTO_DETAIL_TVM_AT(info) << "Debug: ")
+#define SOTTO_DETAIL_TVM_INFO SOTTO_DETAIL_TVM_AT(info)
+#define SOTTO_DETAIL_TVM_WARNING SOTTO_DETAIL_TVM_AT(warning)
+#define SOTTO_DETAIL_TVM_ERROR SOTTO_DETAIL_TVM_AT(error)
+#define SOTTO_DETAIL_TVM_FATAL SOTTO_DETAIL_DIALECT_FATAL(tvm_front)
+
+#define SOTTO_DETAIL_TVM_CHECK(kind, condition, text) \
+  SOTTO_DETAIL_DIALECT_CHECK(tvm_front, condition, kind "Check failed: (" text ") is false: ")
+#define SOTTO_DETAIL_TVM_CHECK_OP(kind, op, a, b, text) \
+  SOTTO_DETAIL_DIALECT_CHECK_OP(tvm_front, op, a, b, kind "Check failed: " text)
+#define SOTTO_DETAIL_TVM_NOTNULL(kind, pointer, text) \
+  SOTTO_DETAIL_DIALECT_SITE(tvm_front, kind "Check not null: " text " ").not_null(pointer)
+
+// These are `if` statements, since `break` and `continue` must reach the caller's loop.
+#define SOTTO_DETAIL_TVM_COND(quit, condition, action, ...)                                    \
+  SOTTO_DETAIL_TVM_COND_(                                                                      \
+      SOTTO_DETAIL_VARIABLE, quit, action,                                                     \
+      static_cast<bool>(condition)                                                             \
+          ? nullptr                                                                            \
+          : &SOTTO_DETAIL_DIALECT_SITE(tvm_front, "Check failed: (" #condition ") is false: ") \
+                 .failed())
+#define SOTTO_DETAIL_TVM_COND_OP(quit, op, text, a, b, action, ...) \
+  SOTTO_DETAIL_TVM_COND_(                                           \
+      SOTTO_DETAIL_VARIABLE, quit, action,                          \
+      SOTTO_DETAIL_DIALECT_COMPARISON(tvm_front, op, a, b, "Check failed: " text #b))
+#define SOTTO_DETAIL_TVM_COND_(failure, quit, action, ...)                                  \
+  if (::sotto::detail::dialect_stream* const failure = (__VA_ARGS__); failure && !(quit)) { \
+    ::sotto::detail::abandon(*failure);                                                     \
+    action;                                                                                 \
+  } else                                                                                    \
+    SOTTO_DETAIL_STREAM_IF(failure, SOTTO_DETAIL_DIALECT_STOP(tvm_front, *failure))
+#define SOTTO_DETAIL_TVM_COND_LOG(quit, level, action, ...) \
+  if (!(quit)) {                                            \
+    action;                                                 \
+  } else                                                    \
+    SOTTO_DETAIL_TVM_##level
