@@ -11,51 +11,25 @@
 
 #include "failure.hpp"
 #include "format.hpp"
+#include "operand.hpp"
 #include "post.hpp"
 #include "print.hpp"
 
 namespace sotto::inline v1::detail {
 
-template <class Value>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* stream_operand(draft* record, Value value) noexcept {
-  std::ostream& stream = operand_stream(*record);
-  contain([&] { stream << value; }, [](const char*) {});  // an operand may have set exceptions()
-  return record;
-}
-
-template <class Value>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* defer_growing(draft* record, Value value) noexcept {
-  record->add(item_role::operand, value);
-  return record;
-}
-
-template <class Value>
-SOTTO_DETAIL_INLINE draft* defer_operand(draft* record, Value value) noexcept {
-  return SOTTO_DETAIL_LIKELY(record->try_add(item_role::operand, value))
-             ? record
-             : defer_growing(record, value);
-}
-
-// These print differently as what they are held as, once a manipulator such as std::hex is at work.
 template <class T>
-using operand_for =
-    std::conditional_t<one_of<T, signed char, unsigned char>, char,
-                       std::conditional_t<one_of<T, short, int>, std::remove_cv_t<T>, held<T>>>;
+concept printable_operand = deferrable<std::remove_reference_t<T>> || streamable<T>;
 
-template <class Operand>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* add_operand(draft* record,
-                                                           Operand operand) noexcept {
-  if constexpr (std::is_same_v<Operand, address>) {
-    // Standard libraries disagree on how a null pointer prints.
-    if (!record->streaming && operand.bits != 0) return defer_operand(record, operand);
-    return stream_operand(record,
-                          reinterpret_cast<const void*>(operand.bits));  // NOLINT(*-int-to-ptr)
-  } else {
-    const auto plain = encodable(operand);
-    if (SOTTO_DETAIL_UNLIKELY(record->streaming)) return stream_operand(record, plain);
-    return defer_operand(record, hold(plain));
-  }
-}
+// Taken by value, as std::ostream takes them: a `static const` member needs no definition then.
+template <class T>
+concept value_operand = printable_operand<T&> &&(std::is_arithmetic_v<T> || std::is_enum_v<T>);
+
+// Taken by const reference, which a packed member binds to and an array does not decay to.
+template <class T>
+concept pointer_operand = printable_operand<const T&> && std::is_scalar_v<T> && !value_operand<T>;
+
+template <class T>
+concept object_operand = printable_operand<T> && !std::is_scalar_v<std::remove_reference_t<T>>;
 
 // The syntax after a statement's macro. `Self::record()` gives the open draft.
 template <class Self>
@@ -67,34 +41,24 @@ class statement_syntax {
     return std::move(self());
   }
 
-  template <deferrable T>
-  SOTTO_DETAIL_INLINE Self&& operator<<(const T& value) && noexcept {
-    draft*& record = self().record();
-    record = add_operand(record, static_cast<operand_for<T>>(hold(value)));
-    return std::move(self());
+  template <value_operand T>
+  SOTTO_DETAIL_INLINE Self&& operator<<(T value) && {
+    return add(value);
   }
 
-  template <streamable T>
-  requires(!deferrable<std::remove_reference_t<T>> &&
-           !std::is_scalar_v<std::remove_reference_t<T>>) SOTTO_DETAIL_INLINE Self &&
-  operator<<(T&& value) && {
-    add_streamed(*self().record(), std::forward<T>(value));
-    return std::move(self());
+  template <pointer_operand T>
+  SOTTO_DETAIL_INLINE Self&& operator<<(const T& value) && {
+    return add(value);
   }
 
-  // By const reference, which a bit-field binds to.
-  template <class T>
-  requires(!deferrable<T> && std::is_scalar_v<T> && streamable<const T&>) SOTTO_DETAIL_INLINE Self
-      &&
-      operator<<(const T& value) && {
-    add_streamed(*self().record(), value);
-    return std::move(self());
+  template <object_operand T>
+  SOTTO_DETAIL_INLINE Self&& operator<<(T&& value) && {
+    return add(std::forward<T>(value));
   }
 
   // std::endl and its kind are templates, so their type cannot be deduced.
   SOTTO_DETAIL_INLINE Self&& operator<<(std::ostream& (*manipulator)(std::ostream&)) && {
-    add_streamed(*self().record(), manipulator);
-    return std::move(self());
+    return add(manipulator);
   }
 
   // Lets an operator<< that only the call site can see take over the rest of the statement.
@@ -102,6 +66,17 @@ class statement_syntax {
   SOTTO_DETAIL_INLINE operator std::ostream&() && { return operand_stream(*self().record()); }
 
  private:
+  template <class T>
+  SOTTO_DETAIL_INLINE Self&& add(T&& value) {
+    draft*& record = self().record();
+    if constexpr (deferrable<std::remove_reference_t<T>>) {
+      record = add_deferred(record, value);
+    } else {
+      add_streamed(*record, std::forward<T>(value));
+    }
+    return std::move(self());
+  }
+
   SOTTO_DETAIL_INLINE Self& self() noexcept { return static_cast<Self&>(*this); }
 };
 
