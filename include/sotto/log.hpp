@@ -35,65 +35,72 @@
 
 // The condition, count or std::chrono duration is looked at only if the level is on.
 #define SOTTO_LOG_IF(level, condition, ...) \
-  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_IF(condition), __VA_ARGS__)
-#define SOTTO_LOG_EVERY_N(level, n, ...)                                                    \
-  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(every_n, plain_ticket, n), \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_IF((condition)), __VA_ARGS__)
+#define SOTTO_LOG_EVERY_N(level, n, ...)                                                      \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(every_n, plain_ticket, (n)), \
                    __VA_ARGS__)
-#define SOTTO_LOG_FIRST_N(level, n, ...)                                                    \
-  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(first_n, plain_ticket, n), \
+#define SOTTO_LOG_FIRST_N(level, n, ...)                                                      \
+  SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_RATE(first_n, plain_ticket, (n)), \
                    __VA_ARGS__)
 #define SOTTO_LOG_EVERY_T(level, duration, ...) \
   SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level,  \
-                   SOTTO_DETAIL_RATE(every_t, period_ticket, duration), __VA_ARGS__)
+                   SOTTO_DETAIL_RATE(every_t, period_ticket, (duration)), __VA_ARGS__)
 
 // These append the text of errno.
 #define SOTTO_PLOG(level, ...) \
   SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_WITH_ERRNO, __VA_ARGS__)
 #define SOTTO_PCHECK(condition, ...) \
-  SOTTO_DETAIL_CHECK_WITH_ERRNO(condition, #condition, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_WITH_ERRNO((condition), #condition, __VA_ARGS__)
 
 // A check evaluates its operands exactly once, whatever the spec and the floor.
 #define SOTTO_CHECK(condition, ...) \
-  SOTTO_DETAIL_CHECK_THAT(true, condition, #condition, __VA_ARGS__)
-#define SOTTO_CHECK_EQ(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, eq, a, b, #a " == " #b, __VA_ARGS__)
-#define SOTTO_CHECK_NE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, ne, a, b, #a " != " #b, __VA_ARGS__)
-#define SOTTO_CHECK_LT(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, lt, a, b, #a " < " #b, __VA_ARGS__)
-#define SOTTO_CHECK_LE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, le, a, b, #a " <= " #b, __VA_ARGS__)
-#define SOTTO_CHECK_GT(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, gt, a, b, #a " > " #b, __VA_ARGS__)
-#define SOTTO_CHECK_GE(a, b, ...) SOTTO_DETAIL_CHECK_OP(true, ge, a, b, #a " >= " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_THAT(true, (condition), #condition, __VA_ARGS__)
+#define SOTTO_CHECK_EQ(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, eq, (a), (b), #a " == " #b, __VA_ARGS__)
+#define SOTTO_CHECK_NE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, ne, (a), (b), #a " != " #b, __VA_ARGS__)
+#define SOTTO_CHECK_LT(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, lt, (a), (b), #a " < " #b, __VA_ARGS__)
+#define SOTTO_CHECK_LE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, le, (a), (b), #a " <= " #b, __VA_ARGS__)
+#define SOTTO_CHECK_GT(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, gt, (a), (b), #a " > " #b, __VA_ARGS__)
+#define SOTTO_CHECK_GE(a, b, ...) \
+  SOTTO_DETAIL_CHECK_OP(true, ge, (a), (b), #a " >= " #b, __VA_ARGS__)
 #define SOTTO_CHECK_STREQ(a, b, ...) \
-  SOTTO_DETAIL_CHECK_TEXT(true, eq, a, b, #a " == " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_TEXT(true, eq, (a), (b), #a " == " #b, __VA_ARGS__)
 #define SOTTO_CHECK_STRNE(a, b, ...) \
-  SOTTO_DETAIL_CHECK_TEXT(true, ne, a, b, #a " != " #b, __VA_ARGS__)
-#define SOTTO_CHECK_NEAR(a, b, tolerance, ...) \
-  SOTTO_DETAIL_CHECK_NEAR(true, a, b, tolerance, #a " within " #tolerance " of " #b, __VA_ARGS__)
-#define SOTTO_CHECK_NOTNULL(pointer) SOTTO_DETAIL_CHECK_NOTNULL(pointer, #pointer)
+  SOTTO_DETAIL_CHECK_TEXT(true, ne, (a), (b), #a " != " #b, __VA_ARGS__)
+#define SOTTO_CHECK_NEAR(a, b, tolerance, ...)                                             \
+  SOTTO_DETAIL_CHECK_NEAR(true, (a), (b), (tolerance), #a " within " #tolerance " of " #b, \
+                          __VA_ARGS__)
+#define SOTTO_CHECK_NOTNULL(pointer) SOTTO_DETAIL_CHECK_NOTNULL((pointer), #pointer)
 
 // Compiled out under NDEBUG.
 #define SOTTO_DLOG(level, ...) \
   SOTTO_DETAIL_LOG(SOTTO_DETAIL_LEVEL_##level, SOTTO_DETAIL_IN_DEBUG_BUILDS, __VA_ARGS__)
 #define SOTTO_DCHECK(condition, ...) \
-  SOTTO_DETAIL_CHECK_THAT(SOTTO_DETAIL_DEBUG_BUILD, condition, #condition, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_THAT(SOTTO_DETAIL_DEBUG_BUILD, (condition), #condition, __VA_ARGS__)
 #define SOTTO_DCHECK_EQ(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, eq, a, b, #a " == " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, eq, (a), (b), #a " == " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_NE(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ne, a, b, #a " != " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ne, (a), (b), #a " != " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_LT(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, lt, a, b, #a " < " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, lt, (a), (b), #a " < " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_LE(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, le, a, b, #a " <= " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, le, (a), (b), #a " <= " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_GT(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, gt, a, b, #a " > " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, gt, (a), (b), #a " > " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_GE(a, b, ...) \
-  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ge, a, b, #a " >= " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_OP(SOTTO_DETAIL_DEBUG_BUILD, ge, (a), (b), #a " >= " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_STREQ(a, b, ...) \
-  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, eq, a, b, #a " == " #b, __VA_ARGS__)
+  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, eq, (a), (b), #a " == " #b, __VA_ARGS__)
 #define SOTTO_DCHECK_STRNE(a, b, ...) \
-  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, ne, a, b, #a " != " #b, __VA_ARGS__)
-#define SOTTO_DCHECK_NEAR(a, b, tolerance, ...)                      \
-  SOTTO_DETAIL_CHECK_NEAR(SOTTO_DETAIL_DEBUG_BUILD, a, b, tolerance, \
+  SOTTO_DETAIL_CHECK_TEXT(SOTTO_DETAIL_DEBUG_BUILD, ne, (a), (b), #a " != " #b, __VA_ARGS__)
+#define SOTTO_DCHECK_NEAR(a, b, tolerance, ...)                            \
+  SOTTO_DETAIL_CHECK_NEAR(SOTTO_DETAIL_DEBUG_BUILD, (a), (b), (tolerance), \
                           #a " within " #tolerance " of " #b, __VA_ARGS__)
-#define SOTTO_DCHECK_NOTNULL(pointer) SOTTO_DETAIL_DCHECK_NOTNULL(pointer, #pointer)
+#define SOTTO_DCHECK_NOTNULL(pointer) SOTTO_DETAIL_DCHECK_NOTNULL((pointer), #pointer)
 
 // Whether a statement here would be on.
 #define SOTTO_IS_ON(level) SOTTO_DETAIL_IS_ON(SOTTO_DETAIL_LEVEL_##level)

@@ -86,6 +86,9 @@ constexpr std::string_view parse_selector(std::string_view text, spec_entry& ent
   if (std::string_view lines; take_suffix(":", lines)) {
     if (const std::string_view error = parse_lines(lines, entry); !error.empty()) return error;
   }
+  if (last_of(base_name(text), ":@") != std::string_view::npos) {
+    return "it has more than one ':' or '@' after the file's name";
+  }
   if (text.empty() || same_word(text, "*") || same_word(text, "default")) return {};
   if (base_name(text).empty() || reversed_path(text).done()) {
     return "the path names a folder; end it with '/*' for the files in it";

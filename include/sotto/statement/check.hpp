@@ -2,7 +2,8 @@
 // failure with both values in it.
 #pragma once
 
-#include <cstring>
+#include <cstdint>
+#include <string>
 #include <string_view>
 #include <type_traits>
 #include <utility>
@@ -26,7 +27,7 @@ SOTTO_DETAIL_INLINE constexpr bool apply(const A& a, const B& b) {
 }
 
 template <class T>
-concept number_like = std::is_arithmetic_v<T> ||(std::is_enum_v<T>&& std::is_convertible_v<T, int>);
+concept number_like = std::is_arithmetic_v<T> || plain_enum<T>;
 
 // Numbers compare by value, whatever their signs. Two of one enum keep their own operators.
 template <relation Relation, class A, class B>
@@ -45,6 +46,20 @@ SOTTO_DETAIL_INLINE constexpr bool holds(const A& a, const B& b) {
   } else {
     return apply<Relation>(a, b);
   }
+}
+
+// Numbers are copied, so that a `static const int` member needs no definition.
+template <class T>
+concept copied_operand = std::is_arithmetic_v<T> || std::is_enum_v<T>;
+
+template <copied_operand T>
+SOTTO_DETAIL_INLINE constexpr T check_operand(T value) noexcept {
+  return value;
+}
+template <class T>
+SOTTO_DETAIL_INLINE constexpr const T& check_operand(const T& value) noexcept
+    requires(!copied_operand<T>) {
+  return value;
 }
 
 // Marks the end of the check's own text, where a blank goes if the statement adds a message.
@@ -66,12 +81,17 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* condition_failed(const file_slot& sl
   return end_lead(open_check(slot, line, function, text));
 }
 
-// A C string is read only where the comparison read it: beside a class such as std::string.
+// std::string and its like, but not an iterator or a std::atomic<char*>.
+template <class T>
+concept text_class = std::is_class_v<T> &&
+    (std::is_convertible_v<const T&, std::string_view> || std::is_constructible_v<T, std::string>);
+
+// A C string is read only where the comparison read it.
 template <class Other, class T>
 void add_compared(draft& record, const T& value) {
-  if constexpr (c_string<T> && std::is_class_v<Other>) {
+  if constexpr (c_string<T> && text_class<Other>) {
     record.add(item_role::operand, encodable(hold(value)));
-  } else if constexpr (char_array<T> && !std::is_class_v<Other>) {
+  } else if constexpr (char_array<T> && !text_class<Other>) {
     add_described(record, item_role::operand, +value);
   } else {
     add_described(record, item_role::operand, value);

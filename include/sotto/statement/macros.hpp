@@ -136,14 +136,20 @@
         : ::sotto::detail::fatal_ending{} &                                          \
               ::sotto::detail::fatal_statement(failure).format(__VA_ARGS__)
 
-#define SOTTO_DETAIL_CHECK_OP(compiled, op, a, b, text, ...)                                  \
-  SOTTO_DETAIL_COMPARE(compiled, template compare<::sotto::detail::relation::op>(a, b), text, \
-                       __VA_ARGS__)
+#define SOTTO_DETAIL_OPERAND(value) ::sotto::detail::check_operand(value)
+#define SOTTO_DETAIL_CHECK_OP(compiled, op, a, b, text, ...)                                     \
+  SOTTO_DETAIL_COMPARE(compiled,                                                                 \
+                       template compare<::sotto::detail::relation::op>(SOTTO_DETAIL_OPERAND(a),  \
+                                                                       SOTTO_DETAIL_OPERAND(b)), \
+                       text, __VA_ARGS__)
 #define SOTTO_DETAIL_CHECK_TEXT(compiled, op, a, b, text, ...)                                     \
   SOTTO_DETAIL_COMPARE(compiled, template compare_text<::sotto::detail::relation::op>(a, b), text, \
                        __VA_ARGS__)
-#define SOTTO_DETAIL_CHECK_NEAR(compiled, a, b, tolerance, text, ...) \
-  SOTTO_DETAIL_COMPARE(compiled, close(a, b, tolerance), text, __VA_ARGS__)
+#define SOTTO_DETAIL_CHECK_NEAR(compiled, a, b, tolerance, text, ...)                           \
+  SOTTO_DETAIL_COMPARE(                                                                         \
+      compiled,                                                                                 \
+      close(SOTTO_DETAIL_OPERAND(a), SOTTO_DETAIL_OPERAND(b), SOTTO_DETAIL_OPERAND(tolerance)), \
+      text, __VA_ARGS__)
 #define SOTTO_DETAIL_CHECK_NOTNULL(pointer, text) \
   SOTTO_DETAIL_CHECK_SITE(text " != nullptr").not_null(pointer)
 

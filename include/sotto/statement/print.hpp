@@ -41,9 +41,13 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_r
   record.begin_text(role);
   run_printer(record, &wanted, [](draft& target, const void* value) {
     const auto* asked = static_cast<const request*>(value);
-    fmt::memory_buffer text;
-    fmt::vformat_to(fmt::appender(text), asked->format, asked->arguments);
-    target.extend_text({text.data(), text.size()});
+    // Keeps the text so far if a formatter throws.
+    struct pending {
+      draft& record;
+      fmt::memory_buffer text;
+      ~pending() { record.extend_text({text.data(), text.size()}); }
+    } result{target, fmt::memory_buffer()};
+    fmt::vformat_to(fmt::appender(result.text), asked->format, asked->arguments);
   });
   record.end_text();
 }
@@ -63,7 +67,7 @@ SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
                                               std::string_view format, const Args&... args) {
   [&](const auto&... values) {
     add_formatted(record, role, format, fmt::make_format_args(values...));
-  }(printable(args)...);
+  }(detail::printable(args)...);
 }
 
 template <class T>
@@ -92,6 +96,32 @@ concept smart_pointer = requires(const T& value) {
   requires std::is_pointer_v<decltype(value.get())>;
 };
 
+template <class T>
+concept plain_enum = std::is_enum_v<T> && std::is_convertible_v<T, int>;
+
+namespace enum_probe {
+
+// Loses to an enum's own operator<<, and wins over a conversion to an integer.
+struct none {};
+template <class T>
+none operator<<(std::ostream&, const T&);
+
+template <class T>
+concept streams_as_integer = requires(std::ostream& stream, const T& value) {
+  requires std::is_same_v<decltype(stream << value), none>;
+};
+
+}  // namespace enum_probe
+
+// A plain enum converts to an integer, which fmt 9 and `<<` would print in place of its name.
+template <class T>
+concept has_formatter = fmt::is_formattable<T>::value &&
+    (!plain_enum<T> || std::is_default_constructible_v<fmt::formatter<T>>);
+
+template <class T>
+concept has_inserter = streamable<const T&> &&
+    (!plain_enum<T> || !enum_probe::streams_as_integer<T>);
+
 // Adds any value as one item: through fmt, else `<<`, else its underlying integer, else a
 // placeholder. A pointer gives its address and is never read.
 template <class T>
@@ -107,11 +137,13 @@ void add_described(draft& record, item_role role, const T& value) {
   } else if constexpr (deferrable<T>) {
     const auto plain = encodable(hold(value));
     add_formatted_values(record, role, "{}", plain);
-  } else if constexpr (fmt::is_formattable<T>::value) {
+  } else if constexpr (one_of<T, wchar_t, char8_t, char16_t, char32_t>) {
+    add_described(record, role, +value);
+  } else if constexpr (has_formatter<T>) {
     add_formatted_values(record, role, "{}", value);
   } else if constexpr (smart_pointer<T>) {
     add_described(record, role, value.get());
-  } else if constexpr (streamable<const T&>) {
+  } else if constexpr (has_inserter<T>) {
     record.begin_text(role);
     add_streamed(record, value);
     record.end_text();

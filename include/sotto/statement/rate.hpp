@@ -64,10 +64,10 @@ class every_t {
 };
 
 // One counter for each statement, which the type of its lambda tells from every other. A statement
-// that is compiled out has none.
+// that is compiled out has none, and `inline` keeps g++ from emitting its empty function at -O0.
 template <class Counter, bool CompiledOut, class Ticket, class Limit, class Statement>
-bool within_rate([[maybe_unused]] Ticket& ticket, [[maybe_unused]] Limit limit,
-                 Statement) noexcept {
+inline bool within_rate([[maybe_unused]] Ticket& ticket, [[maybe_unused]] Limit limit,
+                        Statement) noexcept {
   if constexpr (CompiledOut) {
     return false;
   } else {
