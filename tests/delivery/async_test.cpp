@@ -1,0 +1,314 @@
+// The writer thread loses nothing, keeps order, and never makes the program hang.
+#include <fmt/ranges.h>
+
+#include <atomic>
+#include <ctime>
+#include <sotto/log.hpp>
+#include <span>
+#include <thread>
+
+#include "support/session.hpp"
+#include "support/support.hpp"
+
+namespace {
+
+using namespace std::chrono_literals;
+using sotto::delivery_mode;
+using support::texts;
+
+constexpr std::size_t ring_size = 512 * 1024;
+
+// Holds the writer thread inside a sink until it is released.
+class stalled_writer {
+ public:
+  stalled_writer()
+      : sink_(sotto::add_sink([this](const sotto::record&) {
+          stalled_ = true;
+          while (!released_) std::this_thread::sleep_for(1ms);
+        })) {
+    SOTTO_INFO("stall");
+    REQUIRE(support::wait_until([this] { return stalled_.load(); }));
+  }
+  ~stalled_writer() { release(); }
+  void release() { released_ = true; }
+
+ private:
+  std::atomic<bool> stalled_{false};
+  std::atomic<bool> released_{false};
+  sotto::sink_handle sink_;
+};
+
+struct holds_a_pointer {
+  const std::string* text;
+};
+std::ostream& operator<<(std::ostream& stream, holds_a_pointer value) {
+  return stream << *value.text;
+}
+
+}  // namespace
+
+template <>
+struct fmt::formatter<holds_a_pointer> : fmt::formatter<std::string> {
+  auto format(holds_a_pointer value, fmt::format_context& context) const {
+    return fmt::formatter<std::string>::format(*value.text, context);
+  }
+};
+
+namespace {
+
+void log_borrowed_data_then_free_it() {
+  std::string text(40, 't');
+  std::string format = "run-time format, too long for a small string: {}";
+  std::vector<int> numbers{1, 2, 3};
+  char buffer[] = "buffer";
+  const auto& looks_like_a_literal = std::as_const(buffer);
+  SOTTO_INFO("{} {} {}", std::string_view(text), text.c_str(), looks_like_a_literal);
+  SOTTO_INFO("{} {} {}", std::span(numbers), fmt::join(numbers, "+"), holds_a_pointer{&text});
+  SOTTO_LOG(INFO) << std::string_view(text) << holds_a_pointer{&text} << looks_like_a_literal;
+  SOTTO_INFO(fmt::runtime(format), 1);
+  sotto::log_text(sotto::level::info, format, 1, text);
+  std::fill(text.begin(), text.end(), '?');
+  std::fill(format.begin(), format.end(), '?');
+  std::fill(numbers.begin(), numbers.end(), 0);
+  buffer[0] = '?';
+}
+
+template <class Work>
+void run_threads(int count, const Work& work) {
+  std::vector<std::thread> threads;
+  threads.reserve(static_cast<std::size_t>(count));
+  for (int id = 0; id < count; ++id) threads.emplace_back(work, id);
+  for (auto& thread : threads) thread.join();
+}
+
+// Do the messages count 0, 1, 2... up to `count`?
+bool counts_up(const texts& messages, std::size_t count) {
+  for (std::size_t i = 0; i < messages.size(); ++i) {
+    if (std::stoul(messages[i]) != i) return false;
+  }
+  return messages.size() == count;
+}
+
+std::chrono::nanoseconds processor_time_of(std::thread& thread) {
+  clockid_t clock{};
+  timespec time{};
+  pthread_getcpuclockid(thread.native_handle(), &clock);
+  clock_gettime(clock, &time);
+  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+}
+
+CHILD_SCENARIO(logs_100000_records) {
+  for (int i = 0; i < 100'000; ++i) SOTTO_INFO("{}", i);
+  if (args.at(0) == "exit") std::exit(0);
+  if (args.at(0) == "exit on a thread") std::thread([] { std::exit(0); }).join();
+}
+
+TEST_CASE("a queued record does not refer to the caller's data") {
+  support::session log(delivery_mode::sync);
+  SOTTO_INFO("stall");
+  log_borrowed_data_then_free_it();
+  const texts expected = log.take();
+  REQUIRE(expected.size() == 6);
+
+  REQUIRE_FALSE(sotto::configure({.mode = delivery_mode::async}));
+  stalled_writer writer;
+  log_borrowed_data_then_free_it();
+  writer.release();
+  CHECK(log.take() == expected);
+}
+
+TEST_CASE("under block, a thread sleeps on its full ring and loses nothing") {
+  support::session log(delivery_mode::async);
+  constexpr std::size_t total = 5'000;
+  const std::string padding(1'000, ' ');
+  stalled_writer writer;
+  std::atomic<std::size_t> logged{0};
+  std::thread producer([&] {
+    for (; logged < total; ++logged) SOTTO_INFO("{}{}", logged.load(), padding);
+  });
+  CHECK(support::wait_until([&] {
+    const auto before = processor_time_of(producer);
+    std::this_thread::sleep_for(100ms);
+    return logged * padding.size() > ring_size / 2 && processor_time_of(producer) - before < 5ms;
+  }));
+  CHECK(logged * padding.size() <= ring_size);
+  writer.release();
+  producer.join();
+  const texts messages = log.take();
+  CHECK(counts_up({messages.begin() + 1, messages.end()}, total));
+}
+
+TEST_CASE("under drop, every record is written or reported, and a FATAL is always written") {
+  support::session log(delivery_mode::async);
+  REQUIRE_FALSE(sotto::configure({.overflow = sotto::overflow_policy::drop}));
+  const std::string padding(1'000, ' ');
+  stalled_writer writer;
+  const auto flood = [&](int) {
+    for (int i = 0; i < 2'000; ++i) SOTTO_INFO("record{}", padding);
+  };
+  run_threads(2, flood);
+  flood(0);
+  std::thread releaser([&] {
+    std::this_thread::sleep_for(50ms);
+    writer.release();
+  });
+  CHECK(OUTCOME(SOTTO_FATAL("fatal{}", padding)) == "fatal" + padding);
+  releaser.join();
+
+  constexpr std::string_view report = "sotto dropped ";
+  long written = 0;
+  long reported = 0;
+  long fatal = 0;
+  for (const auto& message : log.take()) {
+    written += message.starts_with("record");
+    fatal += message.starts_with("fatal");
+    if (message.starts_with(report)) reported += std::stol(message.substr(report.size()));
+  }
+  CHECK(reported > 0);
+  CHECK(written + reported == 6'000);
+  CHECK(fatal == 1);
+}
+
+TEST_CASE("records near or above the size of the ring arrive whole and in order") {
+  support::session log(support::each_mode());
+  texts expected;
+  for (const std::size_t size : {ring_size / 4, ring_size / 2, ring_size, 3 * ring_size}) {
+    for (const std::size_t length : {size - 100, size - 40, size, size + 1}) {
+      const std::string text(length, static_cast<char>('a' + expected.size() % 26));
+      SOTTO_INFO("{}", text);
+      SOTTO_INFO("small");
+      SOTTO_LOG(INFO) << text << 1;
+      expected.insert(expected.end(), {text, "small", text + "1"});
+    }
+  }
+  const bool same = log.take() == expected;  // too long to print
+  CHECK(same);
+}
+
+TEST_CASE("every record arrives at exit, with no shutdown call") {
+  const std::string ending = GENERATE("return", "exit", "exit on a thread");
+  const support::scratch_folder folder;
+  const auto child =
+      support::run_scenario("logs_100000_records", {.env = {{"SOTTO_MODE", "async"},
+                                                            {"SOTTO_FILE", folder / "log"},
+                                                            {"SOTTO_FORMAT", "{message}"}},
+                                                    .args = {ending}});
+  CAPTURE(ending, child);
+  CHECK(child.status == 0);
+  CHECK(counts_up(support::read_lines(folder / "log"), 100'000));
+}
+
+TEST_CASE("a record after any silence is written without a flush") {
+  const support::scratch_folder folder;
+  REQUIRE_FALSE(sotto::configure({.mode = delivery_mode::async, .file = folder / "log"}));
+  std::size_t records = 0;
+  const auto delay_after = [&](std::chrono::microseconds silence) {
+    std::this_thread::sleep_for(silence);
+    const auto start = std::chrono::steady_clock::now();
+    SOTTO_INFO("one");
+    ++records;
+    REQUIRE(
+        support::wait_until([&] { return support::read_lines(folder / "log").size() == records; }));
+    return std::chrono::steady_clock::now() - start;
+  };
+  // These land on every stage of the writer's going to sleep.
+  for (auto silence = 10us; silence < 100ms; silence = silence * 3 / 2) delay_after(silence);
+  // A busy machine can make any one record late, but not every one.
+  CHECK(support::wait_until([&] { return delay_after(300ms) < 50ms; }));
+  REQUIRE_FALSE(sotto::configure({.file = ""}));
+}
+
+TEST_CASE("flush returns with every earlier record written, while other threads keep logging") {
+  const support::scratch_folder folder;
+  REQUIRE_FALSE(sotto::configure({.mode = support::each_mode(),
+                                  .overflow = sotto::overflow_policy::block,
+                                  .file = folder / "log",
+                                  .format = "{message}",
+                                  .flush = sotto::level::error}));
+  std::atomic<bool> done{false};
+  std::atomic<std::uintmax_t> bytes_logged{0};
+  const auto log_until_done = [&] {
+    for (; !done; bytes_logged += 2) SOTTO_INFO("x");
+  };
+  std::thread first(log_until_done);
+  std::thread second(log_until_done);
+  for (std::uintmax_t round = 0; round < 10; ++round) {
+    while (bytes_logged <= 100 * round) std::this_thread::yield();
+    const std::uintmax_t earlier = bytes_logged;
+    sotto::flush();
+    CHECK(std::filesystem::file_size(folder / "log") >= earlier);
+  }
+  done = true;
+  first.join();
+  second.join();
+  REQUIRE_FALSE(sotto::configure({.file = "", .format = "text", .flush = sotto::level::all}));
+}
+
+TEST_CASE("queued records of several threads are merged by time") {
+  support::session log(delivery_mode::async);
+  stalled_writer writer;
+  constexpr int turns = 60;
+  std::atomic<int> turn{0};
+  run_threads(3, [&](int id) {
+    for (int mine = id; mine < turns; mine += 3) {
+      while (turn != mine) std::this_thread::sleep_for(50us);
+      SOTTO_INFO("{}", mine);
+      std::this_thread::sleep_for(50us);
+      ++turn;
+    }
+  });
+  writer.release();
+  const texts messages = log.take();
+  CHECK(counts_up({messages.begin() + 1, messages.end()}, turns));
+}
+
+TEST_CASE("a thread's order is kept while the mode changes under it") {
+  support::session log;
+  constexpr std::size_t total = 20'000;
+  std::atomic<bool> done{false};
+  std::thread producer([&] {
+    for (std::size_t i = 0; i < total; ++i) SOTTO_INFO("{}", i);
+    done = true;
+  });
+  while (!done) {
+    CHECK_FALSE(sotto::configure({.mode = delivery_mode::async}));
+    std::this_thread::sleep_for(200us);
+    CHECK_FALSE(sotto::configure({.mode = delivery_mode::sync}));
+    std::this_thread::sleep_for(200us);
+  }
+  producer.join();
+  CHECK(counts_up(log.take(), total));
+}
+
+CHILD_SCENARIO(has_an_unruly_sink) {
+  const std::string& habit = args.at(0);
+  const auto sink = sotto::add_sink([&](const sotto::record& record) {
+    if (habit == "throws") throw std::runtime_error("no way");
+    if (habit == "flushes") sotto::flush();
+    if (habit == "logs") SOTTO_INFO("saw {}", record.message);
+    if (habit == "floods") {
+      for (int i = 0; i < 1'000; ++i) SOTTO_INFO("{:1000}", "flood");
+    }
+  });
+  SOTTO_INFO("outer");
+  SOTTO_INFO("later");
+  sotto::flush();
+}
+
+TEST_CASE("a sink may log, flush or throw") {
+  const std::string habit = GENERATE("logs", "floods", "flushes", "throws");
+  const auto child = support::run_scenario("has_an_unruly_sink",
+                                           {.env = {{"SOTTO_MODE", support::each_mode_name()},
+                                                    {"SOTTO_CONSOLE", "stdout"},
+                                                    {"SOTTO_FORMAT", "<{message}>"}},
+                                            .args = {habit}});
+  CAPTURE(habit, child.err);
+  CHECK(child.status == 0);
+  CHECK(support::count(child.out, "<outer>\n") == 1);
+  CHECK(support::count(child.out, "<later>\n") == 1);
+  CHECK(support::count(child.out, "<saw ") == (habit == "logs" ? 2 : 0));
+  CHECK(support::count(child.out, "<flood") == (habit == "floods" ? 2'000 : 0));
+  CHECK(support::count(child.err, "no way") == (habit == "throws" ? 1 : 0));
+}
+
+}  // namespace

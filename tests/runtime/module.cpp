@@ -1,0 +1,13 @@
+#include "module.hpp"
+
+#include <sotto/log.hpp>
+
+void ENTRY(request what, int number) {
+  switch (what) {
+    case request::log: SOTTO_INFO("{}", number); break;
+    case request::log_verbosely: SOTTO_VLOG(1) << number; break;
+    case request::turn_up: SOTTO_CHECK(!sotto::set_spec("1")); break;
+    case request::trace: SOTTO_INFO("{}", sotto::backtrace()); break;
+    case request::fail: SOTTO_CHECK_EQ(number, 0); break;
+  }
+}

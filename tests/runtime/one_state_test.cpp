@@ -1,0 +1,83 @@
+// Modules that share no symbol still share one spec, one file and one writer thread.
+#include <iostream>
+#include <sotto/log.hpp>
+#include <thread>
+
+#include "runtime/module.hpp"
+#include "support/session.hpp"
+#include "support/support.hpp"
+
+namespace {
+
+using support::texts;
+
+std::string plugin_path(const std::string& name) {
+  return support::built("tests/runtime/lib" + name + ".so");
+}
+
+void program_run(request, int number) { SOTTO_VLOG(1, "{}", number); }
+
+texts numbers_below(int count) {
+  texts numbers;
+  for (int i = 0; i < count; ++i) numbers.push_back(std::to_string(i));
+  return numbers;
+}
+
+support::environment logging_to(const std::string& file, const std::string& mode) {
+  return {{"SOTTO_MODE", mode}, {"SOTTO_FILE", file}, {"SOTTO_FORMAT", "{message}"}};
+}
+
+CHILD_SCENARIO(four_modules_take_turns) {
+  // A sanitizer starts a thread of its own along with the first one.
+  std::thread([] { std::this_thread::sleep_for(std::chrono::hours(1)); }).detach();
+  const auto threads_before = thread_count();
+  module_entry* const modules[] = {program_run, linked_run, load_plugin(plugin_path("first")),
+                                   load_plugin(plugin_path("second"))};
+  for (auto* run : modules) run(request::log_verbosely, -1);
+  modules[2](request::turn_up, 0);
+  for (int i = 0; i < 1'000; ++i) modules[i % 4](request::log_verbosely, i);
+  std::cout << thread_count() - threads_before;
+}
+
+CHILD_SCENARIO(loads_a_plugin_late) {
+  SOTTO_INFO("before");
+  program_run(request::log_verbosely, 1);
+  load_plugin(plugin_path("first"))(request::log_verbosely, 2);
+}
+
+TEST_CASE("a program, a linked library and two plugins share one state") {
+  const support::scratch_folder folder;
+  const std::string mode = support::each_mode_name();
+  const auto child =
+      support::run_scenario("four_modules_take_turns", {.env = logging_to(folder / "log", mode)});
+  CAPTURE(mode, child);
+  CHECK(child.status == 0);
+  CHECK(child.out == (mode == "async" ? "1" : "0"));
+  CHECK(support::read_lines(folder / "log") == numbers_below(1'000));
+}
+
+TEST_CASE("plugins that race to log first in a host without sotto share one state") {
+  const std::string mode = support::each_mode_name();
+  for (int attempt = 0; attempt < 5; ++attempt) {
+    const support::scratch_folder folder;
+    const auto child = support::run(
+        {support::built("tests/runtime/plain_host"), plugin_path("first"), plugin_path("second")},
+        {.env = logging_to(folder / "log", mode)});
+    CAPTURE(mode, child);
+    CHECK(child.status == 0);
+    CHECK(child.out == (mode == "async" ? "1" : "0"));
+    texts lines = support::read_lines(folder / "log");
+    CHECK(std::erase(lines, "-1") == 2);
+    CHECK(lines == numbers_below(1'000));
+  }
+}
+
+TEST_CASE("an entry applies to a plugin that is loaded later") {
+  const support::scratch_folder folder;
+  auto env = logging_to(folder / "log", support::each_mode_name());
+  env["SOTTO_LOG"] = "runtime/module.cpp=1";
+  CHECK(support::run_scenario("loads_a_plugin_late", {.env = env}).status == 0);
+  CHECK(support::read_lines(folder / "log") == texts{"before", "2"});
+}
+
+}  // namespace
