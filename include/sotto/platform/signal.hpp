@@ -137,7 +137,11 @@ class crash_signals {
   template <void (*Handle)(const crash_signal&)>
   void install() noexcept {
     if (handler_) return;
-    handler_ = [](int number, siginfo_t* info, void* context) { Handle({number, info, context}); };
+    handler_ = [](int number, siginfo_t* info, void* context) {
+      // A second fault while its signal is blocked would end the process by the wrong signal.
+      for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) unblock_signal(fault);
+      Handle({number, info, context});
+    };
     struct sigaction action {};
     action.sa_sigaction = handler_;
     // SA_NODEFER lets the deadline, and a fault in the handler, come back to it.

@@ -45,7 +45,6 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
       die_by(signal.number);
     }
     first_signal_ = signal.number;
-    unblock_signal(signal.number);
     const auto under_deadline = [&signal](auto step) {
       const crash_deadline deadline(signal.number, deadline_seconds);
       contain(step, [](const char*) {});

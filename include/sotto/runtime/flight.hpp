@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "../delivery/recorder.hpp"
 #include "../delivery/recording_files.hpp"
@@ -53,15 +54,20 @@ class flight_recording {
   }
 
   // The child opens its own with its first record, so one that only runs exec leaves no file.
-  void after_fork() noexcept {
-    if (current_) current_->unmap();
-    std::construct_at(&current_);  // abandoned: its lock may be held
+  void after_fork() {
+    if (current_) {
+      current_->unmap();
+      inherited_.push_back(std::move(current_));
+    }
     is_child_ = true;
   }
 
  private:
   const site_table& sites_;
   std::shared_ptr<recorder> current_;
+  // Never destroyed, since a thread that is gone may have left one half changed, but kept in sight
+  // of leak checkers.
+  std::vector<std::shared_ptr<recorder>> inherited_;
   std::string path_;
   std::uint64_t size_ = 0;
   std::string current_path_;

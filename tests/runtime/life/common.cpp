@@ -14,6 +14,8 @@ namespace life {
 support::environment sandbox::logging(support::environment variables) const {
   variables.insert(
       {{"SOTTO_FILE", log()}, {"SOTTO_FORMAT", "{message}"}, {"XDG_RUNTIME_DIR", path()}});
+  // By default it waits a second at each exit, and refuses threads after a fork.
+  variables.emplace("TSAN_OPTIONS", "halt_on_error=1:atexit_sleep_ms=0:die_after_fork=0");
   return variables;
 }
 

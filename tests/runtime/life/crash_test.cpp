@@ -268,7 +268,11 @@ CHILD_SCENARIO(faults_in_an_awkward_place) {
     while (!stuck) std::this_thread::yield();
   }
   if (place == "handler") {
-    // Reading the history then raises SIGBUS.
+    // Reading the history then raises SIGBUS, which must not count although it is blocked.
+    sigset_t bus;
+    sigemptyset(&bus);
+    sigaddset(&bus, SIGBUS);
+    pthread_sigmask(SIG_BLOCK, &bus, nullptr);
     std::filesystem::resize_file(std::getenv("SOTTO_RECORD_FILE"), 0);
   }
   if (place == "every thread") {

@@ -35,12 +35,6 @@ struct logs_when_destroyed {
   ~logs_when_destroyed() { SOTTO_LOG(INFO) << message; }
 };
 
-// ThreadSanitizer refuses to start a thread in the child of a process that has several.
-support::environment allowing_threads_after_fork(support::environment variables) {
-  variables.emplace("TSAN_OPTIONS", "die_after_fork=0:atexit_sleep_ms=0");
-  return variables;
-}
-
 }  // namespace
 
 CHILD_SCENARIO(unloads_a_plugin_with_records_queued) {
@@ -147,11 +141,10 @@ TEST_CASE("records from destructors and atexit handlers arrive while a detached 
   const std::string mode = GENERATE("sync", "async");
   const std::string record = GENERATE("", "9");
   const life::sandbox box;
-  const auto child = run_scenario("logs_during_exit",
-                                  {.env = box.logging({{"SOTTO_MODE", mode},
-                                                       {"SOTTO_RECORD", record},
-                                                       {"SOTTO_FILE_SIZE", "0"},
-                                                       {"TSAN_OPTIONS", "atexit_sleep_ms=0"}})});
+  const auto child = run_scenario(
+      "logs_during_exit",
+      {.env = box.logging(
+           {{"SOTTO_MODE", mode}, {"SOTTO_RECORD", record}, {"SOTTO_FILE_SIZE", "0"}})});
   CAPTURE(mode, record, child);
   CHECK(child.status == 0);
   auto logged = read_lines(box.log());
@@ -277,6 +270,9 @@ TEST_CASE("children forked while threads log and rotate use their own ids and re
 }
 
 CHILD_SCENARIO(forks_once) {
+  SOTTO_INFO("start");
+  // A leak checker in the child must still find what this thread leaves for the next.
+  std::thread([] { SOTTO_LOG(INFO) << "worker"; }).join();
   for (int i = 1; i <= 50; ++i) SOTTO_INFO("parent {}", i);
   const pid_t child = fork();
   if (child == 0) {
@@ -298,9 +294,9 @@ TEST_CASE("a forked child loses nothing, however it ends") {
   if (support::thread_sanitizer_is_on() && mode == "async" && ending == "exit") return;
   const life::sandbox box;
   const auto child = run_scenario(
-      "forks_once", {.env = allowing_threads_after_fork(box.logging(
-                         {{"SOTTO_MODE", mode}, {"SOTTO_FLUSH", flush}, {"SOTTO_RECORD", "9"}})),
-                     .args = {ending}});
+      "forks_once",
+      {.env = box.logging({{"SOTTO_MODE", mode}, {"SOTTO_FLUSH", flush}, {"SOTTO_RECORD", "9"}}),
+       .args = {ending}});
   CAPTURE(mode, flush, ending, child);
   CHECK(child.status == 0);
   const auto logged = read_lines(box.log());
