@@ -61,8 +61,7 @@ sotto_dep = declare_dependency(
 meson.override_dependency('sotto', sotto_dep)
 
 glog_headers_dep = declare_dependency(
-  include_directories: include_directories(
-    fs.is_dir('include/sotto/compat') ? 'include/sotto/compat' : 'include',
+  include_directories: include_directories('include/sotto/compat',
     is_system: include_type_is_system),
 )
 gflags_dep = dependency('gflags', include_type: 'system', required: get_option('gflags'))
