@@ -14,6 +14,7 @@
 #include "../platform/folder.hpp"
 #include "../platform/mapping.hpp"
 #include "../platform/process.hpp"
+#include "../platform/quiet_write.hpp"
 #include "../record/buffer.hpp"
 #include "recording.hpp"
 

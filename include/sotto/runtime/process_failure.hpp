@@ -21,7 +21,10 @@ SOTTO_DETAIL_COLD void append_failure(buffer& items, const draft& record,
 
 SOTTO_DETAIL_COLD std::string process_runtime::fail(producer& source, const failure& failed) {
   auto& self = static_cast<thread_state&>(source);
-  const auto policy = (state_lock(mutex_), *settings_.on_fatal);
+  const auto policy = [this] {
+    const state_lock lock(mutex_);
+    return *settings_.on_fatal;
+  }();
   const auto* handler = std::get_if<fatal_handler>(&policy);
   const bool throws = !handler && std::get<fatal_action>(policy) == fatal_action::throw_error;
   item_reader description(failed.record.items());

@@ -28,7 +28,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& s
 // The call site of a statement that is on. One that is off costs a load and a comparison.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
     file_slot& slot, level severity, int line, const char* function) noexcept {
-  if (std::is_constant_evaluated()) return nullptr;
+  // In C++23, Clang 14 folds the standard library's wrapper to true, and so every statement away.
+  if (__builtin_is_constant_evaluated()) return nullptr;
   const std::int8_t threshold = slot.threshold.load(std::memory_order_relaxed);
   const bool is_off = static_cast<std::int8_t>(severity) > threshold;
   // Only a verbose statement is expected to be off, and so laid out away from the code around it.
