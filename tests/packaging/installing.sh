@@ -7,6 +7,10 @@ consumer=${root:?}/tests/packaging/consumer
 row_plain() {
   g++ -std=c++20 -I "$root/include" "$consumer/app.cpp" -lfmt -o app
   verify_app modules ./app
+
+  ! g++ -std=c++17 -Wfatal-errors -I "$root/include" -c "$consumer/app.cpp" 2>old.txt ||
+    fail "it compiled as C++17"
+  expect old.txt 'error: .*sotto needs C\+\+20'
 }
 
 # g++ takes each header with the runtime in it, and Clang without.

@@ -1,6 +1,11 @@
 // Attributes and build settings, spelled once.
 #pragma once
 
+// Neither pkg-config nor a Meson dependency can choose the standard for the program.
+#if __cplusplus < 202002L
+#error "sotto needs C++20: pass -std=c++20, or set cpp_std=c++20 in Meson"
+#endif
+
 // fmt 9 turns constexpr off for nvcc but leaves consteval on, so that no format string compiles.
 #if defined(__NVCC__) && !defined(FMT_USE_CONSTEXPR)
 #define FMT_USE_CONSTEXPR 1
