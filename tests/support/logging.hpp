@@ -33,9 +33,6 @@ class quiet_console {
   ~quiet_console() { sotto::flush(); }
 };
 
-// Catch2 2 has no SKIP.
-inline void note_skipped(const char* reason) { WARN("skipped: " << reason); }
-
 // A line of the text format without its prefix.
 inline std::string after_prefix(std::string_view line) {
   return std::string(line.substr(line.find("] ") + 2));
