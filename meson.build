@@ -5,7 +5,6 @@ project('sotto', 'cpp',
   default_options: ['cpp_std=c++20', 'warning_level=3', 'pkgconfig.relocatable=true'],
 )
 
-fs = import('fs')
 cxx = meson.get_compiler('cpp')
 add_project_arguments(cxx.get_supported_arguments('-Wshadow', '-Wconversion'), language: 'cpp')
 
@@ -77,8 +76,7 @@ if not meson.is_subproject()
 endif
 
 foreach option, folder : {'tool': 'tools', 'examples': 'examples', 'tests': 'tests'}
-  wanted = get_option(option).disable_auto_if(meson.is_subproject()).allowed()
-  if wanted and fs.exists(folder / 'meson.build')
+  if get_option(option).disable_auto_if(meson.is_subproject()).allowed()
     subdir(folder)
   endif
 endforeach

@@ -5,6 +5,4 @@ word_index = executable('word_index',
   dependencies: runtime_dep,
 )
 
-if fs.exists('rpc/meson.build')
-  subdir('rpc')
-endif
+subdir('rpc')

@@ -17,7 +17,5 @@ foreach folder : [
   'filter', 'record', 'statement', 'render', 'sink', 'delivery', 'runtime', 'compat', 'tools',
   'stress', 'fuzz',
 ]
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
+  subdir(folder)
 endforeach

@@ -27,8 +27,5 @@ test('runtime',
     override_options: with_lines),
   depends: [plugins, plain_host], kwargs: test_options)
 
-foreach folder : ['settings', 'life']
-  if fs.exists(folder / 'meson.build')
-    subdir(folder)
-  endif
-endforeach
+subdir('settings')
+subdir('life')

@@ -19,6 +19,4 @@ if plain_build and host_machine.system() == 'linux'
     suite: 'compiler', priority: 1, kwargs: test_options)
 endif
 
-if fs.exists('structure/meson.build')
-  subdir('structure')
-endif
+subdir('structure')

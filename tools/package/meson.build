@@ -1,5 +1,8 @@
 # What `meson install` puts in place: the headers, and packages that survive a move of the prefix.
-# The floor is left out of them, because it is each program's own choice.
+
+if floor != ''
+  warning('The floor is left out of the installed packages: define SOTTO_FLOOR in each program.')
+endif
 
 install_subdir(meson.project_source_root() / 'include/sotto', install_dir: get_option('includedir'))
 
@@ -36,7 +39,7 @@ configure_file(input: 'sotto-config.cmake.in', output: '@BASENAME@',
     'DEFINES': ' '.join(package_defines).replace('-D', ''),
     'USES_BOOST': boost_dep.found().to_int(),
     'BACKTRACE_FLAGS': ' '.join(backtrace_flags),
-    'RUNTIME_LIBRARY': compiled_runtime ? fs.name(runtime_lib.full_path()) : '',
+    'RUNTIME_LIBRARY': compiled_runtime ? import('fs').name(runtime_lib.full_path()) : '',
   },
   install_dir: cmake_dir / 'sotto',
 )
