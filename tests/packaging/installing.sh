@@ -3,6 +3,8 @@
 # outside the source tree.
 
 consumer=${root:?}/tests/packaging/consumer
+strictly=(-std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror
+  -I "$root/include" -I "$root/include/sotto/compat")
 
 row_plain() {
   g++ -std=c++20 -I "$root/include" "$consumer/app.cpp" -lfmt -o app
@@ -16,9 +18,7 @@ row_plain() {
 # g++ takes each header with the runtime in it, and Clang without.
 row_headers() {
   need_packages clang
-  local flags=(-std=c++20 -fsyntax-only -I "$root/include" -I "$root/include/sotto/compat"
-    -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror)
-  local header
+  local header flags=("${strictly[@]}" -fsyntax-only)
   for header in "$root"/include/sotto/{*.hpp,compat/*.hpp,compat/glog/*.h}; do
     echo "#include <${header#"$root/include/"}>" >"alone_$(basename "$header").cpp"
   done

@@ -2,21 +2,28 @@
 # The rows of ./dev matrix that try other compilers, flags and platforms. Each starts in an empty
 # folder outside the source tree.
 
-: "${root:?}" "${consumer:?}" "${test_packages:?}"
+: "${root:?}" "${consumer:?}" "${strictly:?}" "${test_packages:?}"
 with_lines=(-g -DSOTTO_USE_LIBBACKTRACE=1 -lbacktrace)
 
 # build_app COMPILER FLAG...
 build_app() {
-  "$1" -std=c++20 -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Werror -I "$root/include" \
-    "$consumer/app.cpp" -o app "${@:2}"
+  "$1" "${strictly[@]}" "$consumer/app.cpp" -o app "${@:2}"
 }
 
-# run_suite OPTION...
+# Gives another system's compiler fmt and Boost, and none of this system's own headers.
+borrow_headers() {
+  mkdir headers
+  ln -s /usr/include/fmt /usr/include/boost headers/
+}
+
+# run_suite FOLDER OPTION...: the folder is kept, so a second run builds only what has changed.
 run_suite() {
   need_packages "${test_packages[@]}"
-  quietly meson setup suite "$root" -Dwerror=true "$@"
-  quietly ninja -C suite
-  meson test -C suite --print-errorlogs --no-suite compiler --timeout-multiplier 3
+  cd "$root" || exit
+  configure "$@" -Dwerror=true
+  quietly ninja -C "$1" -k 0
+  meson test -C "$1" --print-errorlogs --no-suite compiler --timeout-multiplier 3
+  sed -n 's/^ *\(skipped: \)/\1/p' "$1/meson-logs/testlog.txt" | sort | uniq -c
 }
 
 row_cxx23() {
@@ -37,8 +44,11 @@ row_no_exceptions() {
 }
 
 row_lto() {
-  build_app g++ -O2 -flto=auto -fvisibility=hidden -Wl,--gc-sections -lfmt "${with_lines[@]}"
-  verify_app lines ./app
+  need_packages clang llvm
+  for compiler in g++ clang++; do
+    build_app "$compiler" -O2 -flto=auto -fvisibility=hidden -Wl,--gc-sections -lfmt "${with_lines[@]}"
+    verify_app lines ./app
+  done
 }
 
 row_static() {
@@ -69,8 +79,10 @@ row_libcxx() {
 
 row_cuda() {
   command -v nvcc >/dev/null || skip "nvcc is not installed"
-  nvcc -std=c++20 -I "$root/include" -c "$consumer/kernel.cu"
   nvcc -std=c++20 -I "$root/include" -c "$consumer/kernel.cu" -DSOTTO_SEPARATE_RUNTIME
+  nvcc -std=c++20 -I "$root/include" "$consumer/kernel.cu" -lfmt -o kernel
+  SOTTO_LOG=kernel=1 ./kernel 2>kernel.txt
+  expect kernel.txt 'kernel\.cu:[0-9]+\] launching 4 threads bytes=16$'
 }
 
 row_newest() {
@@ -78,22 +90,23 @@ row_newest() {
   local prefix=$root/build/newest
   need_conda_prefix "$prefix" gxx fmt 'catch2>=3' libboost-headers cli11 meson pkg-config
   # conda-forge has no libbacktrace; Debian's is plain C and links anywhere.
-  mkdir borrowed
-  ln -s "$(g++ -print-file-name=libbacktrace.a)" borrowed/
-  export PATH=$prefix/bin:$PATH CXX=g++ BOOST_ROOT=$prefix LDFLAGS=-L$PWD/borrowed
-  g++ --version | sed -n 1p
-  build_app g++ -O2 -isystem "$prefix/include" "$LDFLAGS" -lfmt "${with_lines[@]}"
+  ln -sf "$(g++ -print-file-name=libbacktrace.a)" "$prefix/lib/"
+  export PATH=$prefix/bin:$PATH BOOST_ROOT=$prefix
+  unset CXX
+  micromamba list --prefix "$prefix" '^(gxx|fmt|catch2|libboost-headers|cli11|meson)$'
+  build_app g++ -O2 -isystem "$prefix/include" -lfmt "${with_lines[@]}"
   verify_app lines ./app
-  run_suite -Dcpp_std=c++23 -Dlibbacktrace=enabled
+  run_suite build/newest-tests -Dcpp_std=c++23 -Dlibbacktrace=enabled
 }
 
 row_aarch64() {
   need_packages g++-aarch64-linux-gnu qemu-user
-  mkdir pkgconfig
+  local setup=$root/build/aarch64
+  mkdir -p "$setup"
   printf '%s\n' 'Name: fmt' 'Description: fmt, header-only' 'Cflags: -DFMT_HEADER_ONLY' \
     "Version: $(pkg-config --modversion fmt)" includedir=/usr/include libdir=/nowhere \
-    >pkgconfig/fmt.pc
-  cat >cross.ini <<CROSS
+    >"$setup/fmt.pc"
+  cat >"$setup/cross.ini" <<CROSS
 [binaries]
 cpp = 'aarch64-linux-gnu-g++'
 ar = 'aarch64-linux-gnu-ar'
@@ -102,7 +115,7 @@ pkgconfig = 'pkg-config'
 exe_wrapper = ['qemu-aarch64', '-L', '/usr/aarch64-linux-gnu']
 
 [properties]
-pkg_config_libdir = ['$PWD/pkgconfig', '/usr/share/pkgconfig']
+pkg_config_libdir = ['$setup', '/usr/share/pkgconfig']
 boost_root = '/usr'
 
 [host_machine]
@@ -111,13 +124,12 @@ cpu_family = 'aarch64'
 cpu = 'aarch64'
 endian = 'little'
 CROSS
-  run_suite --cross-file cross.ini
+  run_suite build/aarch64-tests --cross-file "$setup/cross.ini"
 }
 
 row_windows() {
   need_packages g++-mingw-w64-x86-64-posix wine wine64
-  mkdir headers
-  ln -s /usr/include/fmt /usr/include/boost headers/
+  borrow_headers
   build_app x86_64-w64-mingw32-g++-posix -static -isystem headers -DFMT_HEADER_ONLY
   # The overrides keep Wine from fetching .NET and a browser engine, and from starting a debugger.
   export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
@@ -137,11 +149,11 @@ row_windows() {
   expect crash.txt 'Crashed: SIGABRT'
 
   # Neither order of inclusion clashes with <windows.h>, and sotto does not bring it in.
-  local compile=(x86_64-w64-mingw32-g++-posix -std=c++20 -Werror -fsyntax-only -isystem headers
-    -I "$root/include" -I "$root/include/sotto/compat")
+  local compile=(x86_64-w64-mingw32-g++-posix "${strictly[@]}" -fsyntax-only -isystem headers)
   "${compile[@]}" -include windows.h "$consumer/app.cpp"
   "${compile[@]}" -include glog/logging.h -MD -MF headers.txt "$consumer/glog_app.cpp"
   expect_no headers.txt '/windows\.h'
+  rm headers/boost # which also tries a machine without it
   "${compile[@]}" -include sotto/log.hpp -include windows.h "$consumer/app.cpp"
   wineserver --wait
 }
@@ -150,13 +162,12 @@ row_windows() {
 row_macos_bsd() {
   command -v micromamba >/dev/null || skip "micromamba is not installed"
   need_conda_prefix "$root/build/zig" 'zig>=0.15'
-  mkdir headers
-  ln -s /usr/include/fmt /usr/include/boost headers/
+  borrow_headers
   export ZIG_GLOBAL_CACHE_DIR=$PWD/cache
   for target in aarch64-macos x86_64-freebsd x86_64-netbsd x86_64-linux-musl; do
     echo "$target"
-    "$root/build/zig/bin/zig" c++ -target $target -std=c++20 -Wall -Wextra -Wpedantic -Wshadow \
-      -Wconversion -Werror -Wno-nullability-completeness -Wno-nullability-extension -isystem headers -I "$root/include" -I "$root/include/sotto/compat" \
+    "$root/build/zig/bin/zig" c++ -target $target "${strictly[@]}" -isystem headers \
+      -Wno-nullability-completeness -Wno-nullability-extension \
       -include glog/logging.h -c "$consumer/app.cpp" -o app.o
   done
 }

@@ -9,3 +9,10 @@ void launch(float* values, int count) {
   scale<<<1, count>>>(values);
   SOTTO_LOG(INFO) << "launched " << values;
 }
+
+// Without a GPU both the allocation and the launch fail, and the host code still logs.
+int main() {
+  float* values = nullptr;
+  cudaMalloc(&values, 4 * sizeof(float));
+  launch(values, 4);
+}
