@@ -118,6 +118,7 @@ TEST_CASE("an INFO record waits in glog's buffer until something flushes it") {
   };
   CHECK_FALSE(is_written("nothing", {}));
   CHECK(is_written("warning", {}));
+  CHECK(is_written("much", {}));
   CHECK(is_written("flush", {}));
   CHECK(is_written("nothing", {{"GLOG_logbuflevel", "-1"}}));
   CHECK(is_written("nothing", {{"GLOG_logbufsecs", "0"}}));
@@ -171,9 +172,13 @@ TEST_CASE("glog sinks may come and go while threads log, and may log") {
   CHECK(support::count(support::read_file(folder / "app.INFO"), "from the sink") == 1);
 }
 
+TEST_CASE("a glog sink may remove itself while another thread is in it") {
+  CHECK(messages("glog_sink_removes_itself", {}) == "first|second|heard 2|");
+}
+
 TEST_CASE("a glog check obeys SOTTO_ON_FATAL") {
   CHECK(support::run_scenario("glog_throws", {.env = {{"SOTTO_ON_FATAL", "throw"}}}).out ==
-        "Check failed: 1u < -1 (1 vs. -1) by value");
+        "Check failed: 2 < 1 (2 vs. 1) thrown");
 }
 
 TEST_CASE("logged text stays text in glog's lines, and a raw line says that it was cut") {

@@ -10,6 +10,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <type_traits>
 #include <vector>
 
 #include "glog_part-inl.h"
@@ -17,6 +18,9 @@
 DECLARE_int32(v);
 DECLARE_bool(logtostderr);
 DECLARE_string(log_dir);
+
+#define HAS_A_COMMA std::is_same_v<int, int>
+#define TWO 2
 
 namespace shapes {
 
@@ -124,7 +128,8 @@ void forms() {
     LOG_EVERY_N(INFO, 3) << "every " << i << ' ' << google::COUNTER;
     LOG_IF_EVERY_N(INFO, i % 2 == 1, 2) << "odd " << i << ' ' << google::COUNTER;
     LOG_FIRST_N(WARNING, 2) << "first " << google::COUNTER;
-    LOG_EVERY_T(INFO, 1000) << "seldom " << i;
+    // glog's first period begins at boot, so a long one could lose the first record.
+    LOG_EVERY_T(INFO, 30) << "seldom " << i;
     VLOG_EVERY_N(1, 4) << "verbose " << google::COUNTER;
     VLOG_IF(1, ++calls == 2) << "second call";
     LOG_IF(INFO, ++calls == 4) << "fourth call";
@@ -141,6 +146,7 @@ void forms() {
   const std::vector<int> three(3);
   const holder held(std::make_unique<int>(5));
   CHECK_EQ(three.size(), 3);
+  CHECK_EQ(std::string::npos, -1);
   CHECK_EQ(shapes::point::undefined, 3);
   CHECK_EQ(std::string("a"), "a");
   CHECK_NE(held.value.get(), nullptr);
@@ -156,6 +162,8 @@ void forms() {
   CHECK_NEAR(1.0, 1.05, 0.1);
   CHECK_DOUBLE_EQ(0.1 + 0.2, 0.3);
   DCHECK_GT(++calls, 0);
+  CHECK(HAS_A_COMMA);
+  google::FlushLogFiles(google::INFO);  // a raw line does not wait for queued ones
   RAW_LOG(INFO, "raw %d", 1);
   RAW_VLOG(1, "raw and verbose");
   say("calls " + std::to_string(calls));
@@ -186,9 +194,9 @@ void destinations() {
   google::SetLogFilenameExtension(".txt");
   google::SetLogSymlink(google::WARNING, "link");
   each_severity("placed");
+  google::FlushLogFiles(google::INFO);
   RAW_LOG(INFO, "raw and quiet");
   RAW_LOG(ERROR, "raw and loud");
-  google::FlushLogFiles(google::INFO);
   google::ShutdownGoogleLogging();
   say(std::to_string(google::IsGoogleLoggingInitialized()));
   LOG(INFO) << "shut down";
@@ -230,6 +238,13 @@ void sinks() {
 
 [[noreturn]] void leave() { _exit(7); }
 
+struct leaving_sink : google::LogSink {
+  void WaitTillSent() override { leave(); }
+  using LogSink::send;
+  void send(google::LogSeverity, const char*, const char*, int, const google::LogMessageTime&,
+            const char*, std::size_t) override {}
+};
+
 void fail(const std::string& how) {
   google::InitGoogleLogging(program);
   LOG(INFO) << "buffered";
@@ -237,7 +252,8 @@ void fail(const std::string& how) {
   errno = EACCES;
   if (how == "fatal") ends_in_fatal(3);
   if (how == "check") ends_in_check(false);
-  if (how == "numbers") CHECK_LT(1.5, 1) << "with a message";
+  if (how == "numbers") CHECK_LT(2.5, TWO) << "with a message";
+  if (how == "signs") CHECK_LT(-1, how.size());
   if (how == "characters") CHECK_EQ('a', '\n');
   if (how == "bytes") CHECK_EQ(static_cast<unsigned char>(200), static_cast<signed char>(1));
   if (how == "texts") CHECK_EQ(how, "other");
@@ -245,15 +261,20 @@ void fail(const std::string& how) {
   if (how == "containers") CHECK_EQ(std::vector<int>(2), std::vector<int>(1));
   if (how == "pointers") CHECK_NE(null, nullptr);
   if (how == "null") CHECK_NOTNULL(null);
-  if (how == "c_texts") CHECK_STREQ("a", nullptr) << "with a message";
+  if (how == "c_texts") CHECK_STREQ(&"abc"[TWO], nullptr) << "with a message";
   if (how == "letter_case") CHECK_STRCASENE("a", "A");
-  if (how == "below") CHECK_NEAR(1.0, 2.5, 0.1);
+  if (how == "below") CHECK_NEAR(-TWO, 2.5, TWO);
   if (how == "above") CHECK_NEAR(3.0, 2.5, 0.1);
   if (how == "doubles") CHECK_DOUBLE_EQ(1.0, 2.0);
   if (how == "errno") PCHECK(null) << "with a message";
   if (how == "assert") LOG_ASSERT(null);
   if (how == "debug") LOG(DFATAL) << "only in a debug build";
   if (how == "late") google::LogMessage("late.cc", 1, google::FATAL).stream() << "at run time";
+  if (how == "sink") {
+    leaving_sink sink;
+    AddLogSink(&sink);
+    LOG(FATAL) << "written before the sink ends the process";
+  }
   if (how == "function") {
     google::InstallFailureFunction(leave);
     CHECK_EQ(1, 2);

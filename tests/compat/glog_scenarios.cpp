@@ -73,6 +73,7 @@ CHILD_SCENARIO(glog_buffers) {
   LOG(INFO) << "first";
   LOG(INFO) << "second";
   if (args[1] == "warning") LOG(WARNING) << "third";
+  if (args[1] == "much") LOG(INFO) << std::string(4096, 'x');
   if (args[1] == "flush") google::FlushLogFiles(google::INFO);
   if (args[1] == "crash") {
     google::InstallFailureSignalHandler();
@@ -124,9 +125,31 @@ CHILD_SCENARIO(glog_sinks_come_and_go) {
   std::cout << steady.sent << ' ' << steady.waited;
 }
 
+CHILD_SCENARIO(glog_sink_removes_itself) {
+  struct leaving_sink : counting_sink {
+    using counting_sink::send;
+    void send(google::LogSeverity, const char*, const char*, int, const std::tm*, const char*,
+              std::size_t) override {
+      if (++sent == 2) google::RemoveLogSink(this);
+    }
+    void WaitTillSent() override {
+      ++waited;
+      while (!may_go) std::this_thread::yield();
+    }
+    std::atomic<bool> may_go{false};
+  } sink;
+  google::AddLogSink(&sink);
+  std::thread other([] { LOG(INFO) << "first"; });
+  while (sink.waited == 0) std::this_thread::yield();
+  LOG(INFO) << "second";
+  sink.may_go = true;
+  other.join();
+  LOG(INFO) << "heard " << sink.sent;
+}
+
 CHILD_SCENARIO(glog_throws) {
   try {
-    CHECK_LT(1u, -1) << "by value";
+    CHECK_LT(2, 1) << "thrown";
   } catch (const sotto::fatal_error& error) {
     std::cout << error.what();
   }

@@ -17,6 +17,7 @@ std::string comparable(const std::string& text) {
   std::string kept;
   for (std::string line : support::lines_of(text)) {
     if (line.starts_with("    @") || line.starts_with("    #")) continue;
+    if (support::contains(line, "RAW: Set VLOG level")) continue;  // glog's own VLOG(1)
     if (!SOTTO_USE_STACKTRACE && line.starts_with("*** Check failure stack trace")) continue;
     if (std::smatch found; std::regex_search(line, found, prefix)) {
       line = found.prefix().str() + std::regex_replace(found.str(1), digits, "0") + ' ' +
@@ -58,7 +59,9 @@ std::string outcome(const std::string& build, const support::environment& env,
 }
 
 void expect_the_same(support::environment env, const support::command& args) {
-  CAPTURE(env, args);
+  std::string variables;
+  for (const auto& [name, value] : env) variables.append(name).append("=").append(value) += ' ';
+  CAPTURE(variables, args);
   const std::string expected = outcome("on_glog", env, args);
   REQUIRE(support::lines_of(expected).size() > 3);
   for (const char* mode : {"sync", "async"}) {
@@ -88,8 +91,12 @@ TEST_CASE("GLOG_ variables act as they do on glog") {
            {{"GLOG_logtostdout", "1"}},
            {{"GLOG_logtostdout", "1"}, {"GLOG_logtostderr", "1"}},
            {{"GLOG_logtostdout", "1"}, {"GLOG_colorlogtostdout", "1"}},
+           {{"GLOG_logtostdout", "1"}, {"GLOG_colorlogtostderr", "1"}},
            {{"GLOG_colorlogtostderr", "1"}},
            {{"GLOG_colorlogtostderr", "1"}, {"TERM", "dumb"}},
+           {{"GOOGLE_LOGTOSTDERR", "1"}},
+           {{"GOOGLE_ALSOLOGTOSTDERR", "1"}},
+           {{"GOOGLE_LOGTOSTDERR", "1"}, {"GLOG_logtostderr", "0"}},
            {{"GLOG_log_prefix", "0"}},
            {{"GLOG_log_year_in_prefix", "0"}},
            {{"GLOG_timestamp_in_logfile_name", "0"}},
@@ -115,9 +122,9 @@ TEST_CASE("statements and functions act as they do on glog") {
 
 TEST_CASE("failures read as they do on glog") {
   for (const char* how :
-       {"fatal",      "check",    "numbers", "characters", "bytes",       "texts",   "objects",
-        "containers", "pointers", "null",    "c_texts",    "letter_case", "below",   "above",
-        "doubles",    "errno",    "assert",  "debug",      "late",        "function"}) {
+       {"fatal",    "check", "numbers", "characters",  "bytes", "texts", "objects", "containers",
+        "pointers", "null",  "c_texts", "letter_case", "below", "above", "doubles", "errno",
+        "assert",   "debug", "late",    "function",    "signs", "sink"}) {
     expect_the_same({}, {how});
   }
 }

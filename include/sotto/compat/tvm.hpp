@@ -33,9 +33,9 @@
 // A level is DEBUG, INFO, WARNING, ERROR or FATAL. LOG is a std::ostream, and always evaluates its
 // operands. LOG(FATAL) and a failed check print nothing, and throw.
 #define LOG(level) SOTTO_DETAIL_TVM_##level
-#define LOG_IF(level, condition) SOTTO_DETAIL_STREAM_IF(condition, SOTTO_DETAIL_TVM_##level)
+#define LOG_IF(level, condition) SOTTO_DETAIL_STREAM_IF((condition), SOTTO_DETAIL_TVM_##level)
 
-#define CHECK(condition) SOTTO_DETAIL_TVM_CHECK("", condition, #condition)
+#define CHECK(condition) SOTTO_DETAIL_TVM_CHECK("", (condition), #condition)
 #define CHECK_EQ(a, b) SOTTO_DETAIL_TVM_CHECK_OP("", eq, a, b, #a " == " #b)
 #define CHECK_NE(a, b) SOTTO_DETAIL_TVM_CHECK_OP("", ne, a, b, #a " != " #b)
 #define CHECK_LT(a, b) SOTTO_DETAIL_TVM_CHECK_OP("", lt, a, b, #a " < " #b)
@@ -44,7 +44,7 @@
 #define CHECK_GE(a, b) SOTTO_DETAIL_TVM_CHECK_OP("", ge, a, b, #a " >= " #b)
 #define CHECK_NOTNULL(pointer) SOTTO_DETAIL_TVM_NOTNULL("", pointer, #pointer)
 
-#define ICHECK(condition) SOTTO_DETAIL_TVM_CHECK("InternalError: ", condition, #condition)
+#define ICHECK(condition) SOTTO_DETAIL_TVM_CHECK("InternalError: ", (condition), #condition)
 #define ICHECK_EQ(a, b) SOTTO_DETAIL_TVM_CHECK_OP("InternalError: ", eq, a, b, #a " == " #b)
 #define ICHECK_NE(a, b) SOTTO_DETAIL_TVM_CHECK_OP("InternalError: ", ne, a, b, #a " != " #b)
 #define ICHECK_LT(a, b) SOTTO_DETAIL_TVM_CHECK_OP("InternalError: ", lt, a, b, #a " < " #b)

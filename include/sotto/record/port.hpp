@@ -122,8 +122,9 @@ struct producer_lease {
 struct failure {
   const draft& record;  // self-described
   std::string_view message;
-  const void* caller;  // the return address at which the backtrace starts
-  bool unwinding;      // an operand threw, so a handler's exception cannot pass
+  const void* caller;                     // the return address at which the backtrace starts
+  bool unwinding;                         // an operand threw, so a handler's exception cannot pass
+  void (*after_message)(const failure&);  // if set, runs between the message and the backtrace
 };
 
 class runtime {

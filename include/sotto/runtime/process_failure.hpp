@@ -49,6 +49,7 @@ SOTTO_DETAIL_COLD std::string process_runtime::fail(producer& source, const fail
   if (self.delivering && !handler && !throws) pipeline_.drain_for_crash(&self);
   pipeline_.flush(self);
   write(items);
+  if (failed.after_message) failed.after_message(failed);
   std::string trace = backtrace(failed.caller, -1);
   write_section("Backtrace:\n", trace);
   write_section("Recent history:\n", recent_history(reported_history));

@@ -25,14 +25,15 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, in
 
 // Returns only if the failure is to be thrown.
 inline fatal_error report_failure(draft& record, std::optional<int> error, const void* caller,
-                                  bool unwinding) {
+                                  bool unwinding, void (*after_message)(const failure&) = nullptr) {
   record.must_stop = false;
   record.destination = 0;
   std::string message = the_runtime().message_of(record);
   if (record.lead_size != 0 && message.size() > record.lead_size)
     message.insert(record.lead_size, " ");
   if (error) message += errno_suffix(*error);
-  std::string trace = the_runtime().fail(this_producer(), {record, message, caller, unwinding});
+  std::string trace =
+      the_runtime().fail(this_producer(), {record, message, caller, unwinding, after_message});
   item_reader items(record.items());
   const site origin = read_site(items).value_or(site{});
   return {message, std::string(origin.file), origin.line, std::move(trace)};

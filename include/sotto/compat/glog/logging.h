@@ -32,7 +32,7 @@
 // A severity is INFO, WARNING, ERROR, FATAL or DFATAL. LOG is a std::ostream, and always evaluates
 // its operands.
 #define LOG(severity) SOTTO_DETAIL_GLOG_##severity
-#define LOG_IF(severity, condition) SOTTO_DETAIL_STREAM_IF(condition, LOG(severity))
+#define LOG_IF(severity, condition) SOTTO_DETAIL_STREAM_IF((condition), LOG(severity))
 #define LOG_EVERY_N(severity, n) LOG_IF_EVERY_N(severity, true, n)
 #define LOG_IF_EVERY_N(severity, condition, n) \
   SOTTO_DETAIL_GLOG_RATE(SOTTO_DETAIL_GLOG_NTH(condition, n), LOG(severity))
@@ -44,7 +44,7 @@
 
 // These append the text of errno.
 #define PLOG(severity) ::sotto::detail::with_errno(SOTTO_DETAIL_GLOG_##severity)
-#define PLOG_IF(severity, condition) SOTTO_DETAIL_STREAM_IF(condition, PLOG(severity))
+#define PLOG_IF(severity, condition) SOTTO_DETAIL_STREAM_IF((condition), PLOG(severity))
 #define PLOG_EVERY_N(severity, n) PLOG_IF_EVERY_N(severity, true, n)
 #define PLOG_IF_EVERY_N(severity, condition, n) \
   SOTTO_DETAIL_GLOG_RATE(SOTTO_DETAIL_GLOG_NTH(condition, n), PLOG(severity))
@@ -67,58 +67,53 @@
   SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, SOTTO_DETAIL_GLOG_DUE(seconds))
 
 #define CHECK(condition) \
-  SOTTO_DETAIL_DIALECT_CHECK(glog_front, condition, "Check failed: " #condition " ")
-#define CHECK_EQ(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(eq, a, b, #a " == " #b)
-#define CHECK_NE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(ne, a, b, #a " != " #b)
-#define CHECK_LT(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(lt, a, b, #a " < " #b)
-#define CHECK_LE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(le, a, b, #a " <= " #b)
-#define CHECK_GT(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(gt, a, b, #a " > " #b)
-#define CHECK_GE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(ge, a, b, #a " >= " #b)
-#define CHECK_STREQ(a, b) \
-  SOTTO_DETAIL_GLOG_CHECK_TEXT(a, b, true, exact, "CHECK_STREQ failed: " #a " == " #b)
-#define CHECK_STRNE(a, b) \
-  SOTTO_DETAIL_GLOG_CHECK_TEXT(a, b, false, exact, "CHECK_STRNE failed: " #a " != " #b)
-#define CHECK_STRCASEEQ(a, b) \
-  SOTTO_DETAIL_GLOG_CHECK_TEXT(a, b, true, ignored, "CHECK_STRCASEEQ failed: " #a " == " #b)
-#define CHECK_STRCASENE(a, b) \
-  SOTTO_DETAIL_GLOG_CHECK_TEXT(a, b, false, ignored, "CHECK_STRCASENE failed: " #a " != " #b)
+  SOTTO_DETAIL_DIALECT_CHECK(glog_front, (condition), "Check failed: " #condition " ")
+#define CHECK_EQ(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(eq, a, "==", b)
+#define CHECK_NE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(ne, a, "!=", b)
+#define CHECK_LT(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(lt, a, "<", b)
+#define CHECK_LE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(le, a, "<=", b)
+#define CHECK_GT(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(gt, a, ">", b)
+#define CHECK_GE(a, b) SOTTO_DETAIL_GLOG_CHECK_OP(ge, a, ">=", b)
+#define CHECK_STREQ(a, b) SOTTO_DETAIL_GLOG_CHECK_TEXT("STREQ", a, "==", b, true, exact)
+#define CHECK_STRNE(a, b) SOTTO_DETAIL_GLOG_CHECK_TEXT("STRNE", a, "!=", b, false, exact)
+#define CHECK_STRCASEEQ(a, b) SOTTO_DETAIL_GLOG_CHECK_TEXT("STRCASEEQ", a, "==", b, true, ignored)
+#define CHECK_STRCASENE(a, b) SOTTO_DETAIL_GLOG_CHECK_TEXT("STRCASENE", a, "!=", b, false, ignored)
 #define CHECK_NOTNULL(pointer)                                                            \
   SOTTO_DETAIL_DIALECT_SITE(glog_front, "Check failed: '" #pointer "' Must be non NULL ") \
       .not_null(pointer)
-#define CHECK_DOUBLE_EQ(a, b) \
-  SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, 1e-15L, "(" #a ")", "(" #b ")", "0.000000000000001L")
+#define CHECK_DOUBLE_EQ(a, b) SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, 1e-15L, "0.000000000000001L")
 #define CHECK_NEAR(a, b, margin) \
-  SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, margin, "(" #a ")", "(" #b ")", "(" #margin ")")
+  SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, margin, SOTTO_DETAIL_EXPANDED((margin)))
 
 // Under NDEBUG, unless DCHECK_ALWAYS_ON is defined, these are compiled but never run.
-#define DLOG(severity) SOTTO_DETAIL_GLOG_DEBUG LOG(severity)
-#define DLOG_IF(severity, condition) SOTTO_DETAIL_GLOG_DEBUG LOG_IF(severity, condition)
-#define DLOG_EVERY_N(severity, n) SOTTO_DETAIL_GLOG_DEBUG LOG_EVERY_N(severity, n)
+#define DLOG(severity) SOTTO_DETAIL_IF_DCHECK LOG(severity)
+#define DLOG_IF(severity, condition) SOTTO_DETAIL_IF_DCHECK LOG_IF(severity, condition)
+#define DLOG_EVERY_N(severity, n) SOTTO_DETAIL_IF_DCHECK LOG_EVERY_N(severity, n)
 #define DLOG_IF_EVERY_N(severity, condition, n) \
-  SOTTO_DETAIL_GLOG_DEBUG LOG_IF_EVERY_N(severity, condition, n)
-#define DLOG_FIRST_N(severity, n) SOTTO_DETAIL_GLOG_DEBUG LOG_FIRST_N(severity, n)
-#define DLOG_EVERY_T(severity, seconds) SOTTO_DETAIL_GLOG_DEBUG LOG_EVERY_T(severity, seconds)
-#define DLOG_ASSERT(condition) SOTTO_DETAIL_GLOG_DEBUG LOG_ASSERT(condition)
-#define DVLOG(level) SOTTO_DETAIL_GLOG_DEBUG VLOG(level)
-#define DVLOG_IF(level, condition) SOTTO_DETAIL_GLOG_DEBUG VLOG_IF(level, condition)
-#define DVLOG_EVERY_N(level, n) SOTTO_DETAIL_GLOG_DEBUG VLOG_EVERY_N(level, n)
+  SOTTO_DETAIL_IF_DCHECK LOG_IF_EVERY_N(severity, condition, n)
+#define DLOG_FIRST_N(severity, n) SOTTO_DETAIL_IF_DCHECK LOG_FIRST_N(severity, n)
+#define DLOG_EVERY_T(severity, seconds) SOTTO_DETAIL_IF_DCHECK LOG_EVERY_T(severity, seconds)
+#define DLOG_ASSERT(condition) SOTTO_DETAIL_IF_DCHECK LOG_ASSERT(condition)
+#define DVLOG(level) SOTTO_DETAIL_IF_DCHECK VLOG(level)
+#define DVLOG_IF(level, condition) SOTTO_DETAIL_IF_DCHECK VLOG_IF(level, condition)
+#define DVLOG_EVERY_N(level, n) SOTTO_DETAIL_IF_DCHECK VLOG_EVERY_N(level, n)
 #define DVLOG_IF_EVERY_N(level, condition, n) \
-  SOTTO_DETAIL_GLOG_DEBUG VLOG_IF_EVERY_N(level, condition, n)
-#define DVLOG_FIRST_N(level, n) SOTTO_DETAIL_GLOG_DEBUG VLOG_FIRST_N(level, n)
-#define DVLOG_EVERY_T(level, seconds) SOTTO_DETAIL_GLOG_DEBUG VLOG_EVERY_T(level, seconds)
-#define DCHECK(condition) SOTTO_DETAIL_GLOG_DEBUG CHECK(condition)
-#define DCHECK_EQ(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_EQ(a, b)
-#define DCHECK_NE(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_NE(a, b)
-#define DCHECK_LT(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_LT(a, b)
-#define DCHECK_LE(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_LE(a, b)
-#define DCHECK_GT(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_GT(a, b)
-#define DCHECK_GE(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_GE(a, b)
-#define DCHECK_STREQ(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_STREQ(a, b)
-#define DCHECK_STRNE(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_STRNE(a, b)
-#define DCHECK_STRCASEEQ(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_STRCASEEQ(a, b)
-#define DCHECK_STRCASENE(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_STRCASENE(a, b)
-#define DCHECK_DOUBLE_EQ(a, b) SOTTO_DETAIL_GLOG_DEBUG CHECK_DOUBLE_EQ(a, b)
-#define DCHECK_NEAR(a, b, margin) SOTTO_DETAIL_GLOG_DEBUG CHECK_NEAR(a, b, margin)
+  SOTTO_DETAIL_IF_DCHECK VLOG_IF_EVERY_N(level, condition, n)
+#define DVLOG_FIRST_N(level, n) SOTTO_DETAIL_IF_DCHECK VLOG_FIRST_N(level, n)
+#define DVLOG_EVERY_T(level, seconds) SOTTO_DETAIL_IF_DCHECK VLOG_EVERY_T(level, seconds)
+#define DCHECK(condition) SOTTO_DETAIL_IF_DCHECK CHECK(condition)
+#define DCHECK_EQ(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_EQ(a, b)
+#define DCHECK_NE(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_NE(a, b)
+#define DCHECK_LT(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_LT(a, b)
+#define DCHECK_LE(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_LE(a, b)
+#define DCHECK_GT(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_GT(a, b)
+#define DCHECK_GE(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_GE(a, b)
+#define DCHECK_STREQ(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_STREQ(a, b)
+#define DCHECK_STRNE(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_STRNE(a, b)
+#define DCHECK_STRCASEEQ(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_STRCASEEQ(a, b)
+#define DCHECK_STRCASENE(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_STRCASENE(a, b)
+#define DCHECK_DOUBLE_EQ(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_DOUBLE_EQ(a, b)
+#define DCHECK_NEAR(a, b, margin) SOTTO_DETAIL_IF_DCHECK CHECK_NEAR(a, b, margin)
 #if DCHECK_IS_ON()
 #define DCHECK_NOTNULL(pointer) CHECK_NOTNULL(pointer)
 #else

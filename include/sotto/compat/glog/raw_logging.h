@@ -56,5 +56,5 @@ namespace sotto::inline v1::detail {
   (static_cast<bool>(condition)       \
        ? void()                       \
        : SOTTO_DETAIL_RAW_FATAL("Check %s failed: %s", #condition, message))
-#define RAW_DLOG(severity, ...) SOTTO_DETAIL_GLOG_DEBUG RAW_LOG(severity, __VA_ARGS__)
-#define RAW_DCHECK(condition, message) SOTTO_DETAIL_GLOG_DEBUG RAW_CHECK(condition, message)
+#define RAW_DLOG(severity, ...) SOTTO_DETAIL_IF_DCHECK RAW_LOG(severity, __VA_ARGS__)
+#define RAW_DCHECK(condition, message) SOTTO_DETAIL_IF_DCHECK RAW_CHECK(condition, message)

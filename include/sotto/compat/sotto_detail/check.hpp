@@ -11,17 +11,16 @@
 
 namespace sotto::inline v1::detail {
 
-// A number goes by value: a static const member may have no definition to refer to.
-template <class T>
-requires std::is_arithmetic_v<T> || std::is_enum_v<T> SOTTO_DETAIL_FRAMELESS constexpr T
-check_operand(T value) noexcept {
-  return value;
-}
-
-template <class T>
-requires(!std::is_arithmetic_v<T> && !std::is_enum_v<T>) SOTTO_DETAIL_FRAMELESS
-    constexpr const T& check_operand(const T& value) noexcept {
-  return value;
+// As C++ compares them, and so the originals. Programs rely on CHECK_LT(index, v.size()) to catch a
+// negative index, which a native check would let pass.
+template <relation Relation, class A, class B>
+SOTTO_DETAIL_INLINE constexpr bool holds_once_converted(const A& a, const B& b) {
+  if constexpr (number_like<A> && number_like<B> && !std::is_same_v<A, B>) {
+    using common = decltype(+a + +b);
+    return holds<Relation>(static_cast<common>(+a), static_cast<common>(+b));
+  } else {
+    return holds<Relation>(a, b);
+  }
 }
 
 template <class Char>
@@ -67,7 +66,7 @@ struct dialect_check {
 
   template <relation Relation, class A, class B>
   SOTTO_DETAIL_INLINE constexpr dialect_stream* compare(const A& a, const B& b) const {
-    if (SOTTO_DETAIL_LIKELY(holds<Relation>(a, b))) return nullptr;
+    if (SOTTO_DETAIL_LIKELY(holds_once_converted<Relation>(a, b))) return nullptr;
     return &open_with<A, B>(a, b, file, line, function, lead);
   }
 

@@ -10,6 +10,7 @@
 #include <string>
 #include <string_view>
 
+#include "../../platform/quiet_write.hpp"
 #include "glog_files.hpp"
 #include "glog_modules.hpp"
 #include "glog_sinks.hpp"
@@ -126,6 +127,14 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
     return before;
   }
 
+  // A failure function takes the place of the frames, but not of their title.
+  SOTTO_DETAIL_COLD static void announce_failure_function() {
+    change_dialect(channel, [](dialect_printer& printer) {
+      if (printer.takes_plain_text()) write_quietly(standard_error, trace_title);
+      return false;
+    });
+  }
+
   dialect_threshold threshold(std::string_view file) const override {
     const glog_numbers& flags = setup_.numbers;
     const std::optional<int> listed = modules_.level_of_file(file);
@@ -160,15 +169,19 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
     }
     if (to_console) print_on_console(line, severity, printer);
 
-    if (!to_console && severity <= flags.logbuflevel && record.time < next_flush_) return false;
+    waiting_ += line.size();
+    if (!to_console && severity <= flags.logbuflevel && record.time < next_flush_ &&
+        waiting_ < buffer_size) {
+      return false;
+    }
+    waiting_ = 0;
     next_flush_ = record.time + flags.logbufsecs * ns_per_second;
     return true;
   }
 
   void write_report(std::string_view title, std::string_view text,
                     dialect_printer& printer) override {
-    std::string report(title.starts_with("Backtrace") ? "*** Check failure stack trace: ***\n"
-                                                      : title);
+    std::string report(title.starts_with("Backtrace") ? trace_title : title);
     bool at_line_start = true;
     for (const char c : text) {
       report.append(std::exchange(at_line_start, c == '\n') ? "    " : "") += c;
@@ -195,7 +208,7 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
     const glog_numbers& flags = setup_.numbers;
     const bool to_stdout = flags.logtostdout && severity < flags.stderrthreshold;
     const int stream = to_stdout ? standard_output : standard_error;
-    const bool coloured = (flags.logtostdout ? flags.colorlogtostdout : flags.colorlogtostderr) &&
+    const bool coloured = (to_stdout ? flags.colorlogtostdout : flags.colorlogtostderr) &&
                           severity != google::GLOG_INFO && has_colours_ &&
                           printer.takes_plain_text();
     if (!coloured) return printer.print(stream, line);
@@ -203,6 +216,9 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
     printer.print(stream, colour + std::string(line) + "\x1b[m");
   }
 
+  // As much as a killed program loses on glog.
+  static constexpr std::size_t buffer_size = 4096;
+  static constexpr std::string_view trace_title = "*** Check failure stack trace: ***\n";
   static constexpr int every_level = static_cast<int>(level::all);
 
   std::atomic<const glog_flag_source*> source_{&own_glog_flags};
@@ -214,6 +230,7 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
   glog_modules modules_;
   glog_file files_[google::NUM_SEVERITIES]{glog_file(0), glog_file(1), glog_file(2), glog_file(3)};
   std::int64_t next_flush_ = 0;
+  std::size_t waiting_ = 0;  // bytes since the last flush
   bool has_told_of_init_ = false;
   const bool has_colours_ = !environment_value("TERM").empty() &&
                             environment_value("TERM") != "dumb" &&

@@ -81,6 +81,8 @@ SOTTO_DETAIL_COLD void read_glog_variable(const char* variable, Number& flag) {
 // those share this too.
 SOTTO_DETAIL_EXPORT SOTTO_DETAIL_COLD glog_texts& glog_text_flags() {
   static glog_texts& texts = *[] {
+    read_glog_variable("GOOGLE_LOGTOSTDERR", FLAGS_logtostderr);
+    read_glog_variable("GOOGLE_ALSOLOGTOSTDERR", FLAGS_alsologtostderr);
 #define SOTTO_DETAIL_FLAG(space, type, name, initial, help) \
   read_glog_variable("GLOG_" #name, FLAGS_##name);
     SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)

@@ -33,28 +33,28 @@ struct glog_front {
 
   [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD static void stop(dialect_stream& stream,
                                                                      const void* caller) {
-    glog_message message = message_for(stream);
     const held_draft failed(return_stream(stream));
-    message.text = the_runtime().message_of(*failed);
-    the_glog().sinks.send(message);
-    if (void (*const instead)() = the_glog().failure_function.load()) {
-      the_runtime().flush();
-      the_runtime().submit(this_producer(), failed->destination, failed->site, failed->items());
-      the_runtime().flush();
-      instead();
-      std::abort();
-    }
-    throw_or_abort(report_failure(*failed, std::nullopt, caller, false));
+    throw_or_abort(report_failure(*failed, std::nullopt, caller, false, tell_program));
   }
 
  private:
-  static glog_message message_for(const dialect_stream& stream) {
-    return {glog_severity_of(stream.severity), stream.file, stream.line, {}};
+  // Only once the message is out, since a sink or a failure function may end the process.
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD static void tell_program(const failure& failed) {
+    item_reader items(failed.record.items());
+    const site origin = read_site(items).value_or(site{});
+    const std::string file(origin.file);
+    the_glog().sinks.send(
+        {google::GLOG_FATAL, file.c_str(), origin.line, std::string(failed.message)});
+    if (void (*const instead)() = the_glog().failure_function.load()) {
+      glog_dialect::announce_failure_function();
+      instead();
+      std::abort();
+    }
   }
 
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE static void post_with_sinks(
       dialect_stream& stream) noexcept {
-    glog_message message = message_for(stream);
+    glog_message message{glog_severity_of(stream.severity), stream.file, stream.line, {}};
     draft* const record = return_stream(stream);
     if (!record) return;
     const bool is_printed = record->destination != to_recorder;
@@ -151,6 +151,7 @@ class occurrence {
 #define SOTTO_DETAIL_GLOG_INFO SOTTO_DETAIL_GLOG_AT(info, 0)
 #define SOTTO_DETAIL_GLOG_WARNING SOTTO_DETAIL_GLOG_AT(warning, 1)
 #define SOTTO_DETAIL_GLOG_ERROR SOTTO_DETAIL_GLOG_AT(error, 2)
+#define SOTTO_DETAIL_GLOG_0 SOTTO_DETAIL_GLOG_ERROR  // <windows.h> defines ERROR as 0
 #define SOTTO_DETAIL_GLOG_FATAL SOTTO_DETAIL_DIALECT_FATAL(glog_front)
 #ifdef NDEBUG
 #define SOTTO_DETAIL_GLOG_DFATAL SOTTO_DETAIL_GLOG_ERROR
@@ -180,26 +181,31 @@ class occurrence {
 #define SOTTO_DETAIL_GLOG_FIRST(n) is_among_first(n, [] {})
 #define SOTTO_DETAIL_GLOG_DUE(seconds) is_due(seconds, [] {})
 
-#define SOTTO_DETAIL_GLOG_CHECK_OP(op, a, b, text) \
-  SOTTO_DETAIL_DIALECT_CHECK_OP(glog_front, op, a, b, "Check failed: " text)
+// As on glog, a comparison's text shows its operands with their macros expanded.
+#define SOTTO_DETAIL_EXPANDED(operand) #operand
 
-#define SOTTO_DETAIL_GLOG_CHECK_TEXT(a, b, wants_equal, letters, text)                           \
-  SOTTO_DETAIL_DIALECT_UNLESS(glog_front, ::sotto::detail::compare_glog_texts(                   \
-                                              SOTTO_DETAIL_DIALECT_SITE(glog_front, text), a, b, \
-                                              wants_equal, ::sotto::detail::letter_case::letters))
+#define SOTTO_DETAIL_GLOG_CHECK_OP(op, a, sign, b) \
+  SOTTO_DETAIL_DIALECT_CHECK_OP(glog_front, op, a, b, "Check failed: " #a " " sign " " #b)
 
-#define SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, margin, a_text, b_text, margin_text)               \
-  SOTTO_DETAIL_DIALECT_UNLESS(                                                                \
-      glog_front, ::sotto::detail::compare_glog_bounds(                                       \
-                      SOTTO_DETAIL_DIALECT_SITE(                                              \
-                          glog_front, "Check failed: " a_text " <= " b_text "+" margin_text), \
-                      "Check failed: " a_text " >= " b_text "-" margin_text,                  \
-                      ::sotto::detail::check_operand(a), ::sotto::detail::check_operand(b),   \
-                      ::sotto::detail::check_operand(margin)))
+#define SOTTO_DETAIL_GLOG_CHECK_TEXT(name, a, sign, b, wants_equal, letters)                      \
+  SOTTO_DETAIL_DIALECT_UNLESS(                                                                    \
+      glog_front,                                                                                 \
+      ::sotto::detail::compare_glog_texts(                                                        \
+          SOTTO_DETAIL_DIALECT_SITE(glog_front, "CHECK_" name " failed: " #a " " sign " " #b), a, \
+          b, wants_equal, ::sotto::detail::letter_case::letters))
+
+#define SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, margin, margin_text)                                 \
+  SOTTO_DETAIL_DIALECT_UNLESS(                                                                  \
+      glog_front,                                                                               \
+      ::sotto::detail::compare_glog_bounds(                                                     \
+          SOTTO_DETAIL_DIALECT_SITE(glog_front,                                                 \
+                                    "Check failed: (" #a ") <= (" #b ")+" margin_text),         \
+          "Check failed: (" #a ") >= (" #b ")-" margin_text, ::sotto::detail::check_operand(a), \
+          ::sotto::detail::check_operand(b), ::sotto::detail::check_operand(margin)))
 
 // Goes before a statement, which is still compiled where it is never run.
 #if DCHECK_IS_ON()
-#define SOTTO_DETAIL_GLOG_DEBUG
+#define SOTTO_DETAIL_IF_DCHECK
 #else
-#define SOTTO_DETAIL_GLOG_DEBUG while (false)
+#define SOTTO_DETAIL_IF_DCHECK while (false)
 #endif

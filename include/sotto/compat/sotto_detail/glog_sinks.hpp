@@ -105,16 +105,14 @@ class glog_sinks {
     count_.store(sinks_.size(), std::memory_order_relaxed);
   }
 
-  // Returns once no other thread is in the sink, which may then be destroyed.
+  // Returns once no thread is in the sink, which may then be destroyed. A sink that calls this does
+  // not wait, since the other threads may be waiting for it.
   void remove(google::LogSink* target) {
-    const std::uint32_t self = thread_id();
     std::unique_lock lock(mutex_);
     std::erase(sinks_, target);
     count_.store(sinks_.size(), std::memory_order_relaxed);
-    const auto is_elsewhere = [&](const visit& each) {
-      return each.target == target && each.thread != self;
-    };
-    while (std::any_of(visits_.begin(), visits_.end(), is_elsewhere)) {
+    if (sending_ || has_visit(&visit::thread, thread_id())) return;
+    while (has_visit(&visit::target, target)) {
       lock.unlock();
       sleep_ms(1);
       lock.lock();
@@ -151,7 +149,7 @@ class glog_sinks {
   void after_fork() noexcept {
     std::construct_at(&mutex_);
     sending_ = false;
-    for (visit& each : visits_) each.target = nullptr;
+    for (visit& each : visits_) each = {};
   }
 
  private:
@@ -160,6 +158,12 @@ class glog_sinks {
     google::LogSink* target;
     std::uint32_t thread;
   };
+
+  template <class Value>
+  bool has_visit(Value visit::*member, Value wanted) const {
+    return std::any_of(visits_.begin(), visits_.end(),
+                       [&](const visit& each) { return each.*member == wanted; });
+  }
 
   bool holds(const google::LogSink* target) const {
     return std::find(sinks_.begin(), sinks_.end(), target) != sinks_.end();

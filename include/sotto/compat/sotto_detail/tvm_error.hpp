@@ -97,3 +97,8 @@ class SOTTO_DETAIL_EXPORT InternalError : public Error {
 };
 
 }  // namespace tvm::runtime
+
+namespace tvm {
+using runtime::Error;
+using runtime::InternalError;
+}  // namespace tvm
