@@ -35,7 +35,9 @@ class draft {
 
   template <class Value>
   SOTTO_DETAIL_INLINE void add(item_role role, Value value) noexcept {
-    if (SOTTO_DETAIL_UNLIKELY(!try_add(role, value))) add_growing(role, value);
+    const std::size_t size = encoded_size(value);
+    if (SOTTO_DETAIL_LIKELY(size <= items_.room()) || grow_or_omit(role, size))
+      items_.commit(encode(items_.end(), role, value));
   }
 
   // False if the draft would have to grow.
@@ -80,7 +82,7 @@ class draft {
 
  private:
   static constexpr std::size_t no_text = SIZE_MAX;
-  static constexpr const char* omission = "[left out: too large]";
+  static constexpr std::string_view omission = "[left out: too large]";
 
   SOTTO_DETAIL_COLD bool grow(std::size_t count) noexcept {
     if (items_.size() > size_limit || count > size_limit - items_.size()) return false;
@@ -88,13 +90,11 @@ class draft {
     return count <= items_.room();
   }
 
-  template <class Value>
-  SOTTO_DETAIL_COLD void add_growing(item_role role, Value value) noexcept {
-    if (grow(encoded_size(value))) return append_item(items_, role, value);
-    const std::string_view mark = omission;
-    if (encoded_size(mark) <= items_.room() || grow(encoded_size(mark))) {
-      append_item(items_, role, mark);
-    }
+  // False if it has added a mark in place of the item.
+  SOTTO_DETAIL_COLD bool grow_or_omit(item_role role, std::size_t size) noexcept {
+    if (grow(size)) return true;
+    if (!try_add(role, omission) && grow(encoded_size(omission))) try_add(role, omission);
+    return false;
   }
 
   buffer items_;

@@ -1,7 +1,7 @@
 // A std::ostream that writes into a draft.
 #pragma once
 
-#include <locale>
+#include <ios>
 #include <ostream>
 #include <streambuf>
 

@@ -90,7 +90,12 @@ struct module {
   bool known = false;
 };
 
-struct scope;
+// Something that adds to every record of its thread while it lives.
+struct scope {
+  void (*add_to)(scope&, draft&) noexcept;
+  scope* outer = nullptr;
+  scope* inner = nullptr;
+};
 
 // The part of a thread's state that its statements touch. It is never freed, but passes to another
 // thread once its own has ended.
@@ -111,6 +116,21 @@ struct producer {
   scope* innermost_scope = nullptr;
   int formatter_depth = 0;
   streams::dialect_stream* spare_streams = nullptr;
+
+  SOTTO_DETAIL_INLINE draft& take_draft(site_id site, route destination) noexcept {
+    // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): there is no way on without these bytes
+    draft& record = SOTTO_DETAIL_LIKELY(spare_drafts) ? *spare_drafts : *new draft;
+    spare_drafts = record.next_spare;
+    record.site = site;
+    record.destination = destination;
+    return record;
+  }
+
+  SOTTO_DETAIL_INLINE void return_draft(draft& record) noexcept {
+    record.clear();
+    record.next_spare = spare_drafts;
+    spare_drafts = &record;
+  }
 };
 
 // A thread's right to a producer, good while the epochs agree.
@@ -132,15 +152,18 @@ class runtime {
   // Applies the environment, the first time.
   virtual void start() noexcept = 0;
 
-  // The first use of a statement, of one of its formats, and of a thread.
+  // The first use of a statement, and of a thread.
   virtual const call_site& bind_call(module&, file_slot&, call_key,
                                      const char* function) noexcept = 0;
-  virtual site_id bind_format(const call_site&, std::string_view format) noexcept = 0;
   virtual producer_lease attach_thread() noexcept = 0;
   virtual void forget_module(module&) noexcept = 0;
 
   // The route of a record whose site is known only at run time.
   virtual route route_of(const site&) noexcept = 0;
+
+  // Starts a record that the fast path could not, with the thread's scopes.
+  virtual draft* open_draft(producer&, const call_site&, std::string_view format) noexcept = 0;
+  virtual draft* open_draft(producer&, const site&, route) noexcept = 0;
 
   // Delivers a record that the fast path could not.
   virtual void submit(producer&, route, site_id, std::string_view items) noexcept = 0;
@@ -151,7 +174,9 @@ class runtime {
   // A stream in its default state that extends the draft's text.
   virtual std::ostream& open_stream(draft&) = 0;
   virtual std::string message_of(const draft&) = 0;
-  virtual std::string error_text(int error) = 0;
+  // As in ": No such file or directory [2]".
+  virtual std::string errno_suffix(int error) = 0;
+  virtual std::int64_t steady_time() noexcept = 0;
 
   // Logs the failure, and returns its backtrace only if it is to be thrown.
   virtual std::string fail(producer&, const failure&) = 0;
@@ -190,12 +215,15 @@ class runtime {
   ~runtime() = default;
 };
 
-// Finds or starts the process's runtime. Defined in <sotto/runtime.hpp>.
+// Marks a function that <sotto/runtime.hpp> defines.
 #ifdef SOTTO_SEPARATE_RUNTIME
-SOTTO_DETAIL_EXPORT runtime& find_runtime() noexcept;
+#define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_EXPORT
 #else
-SOTTO_DETAIL_LOCAL inline runtime& find_runtime() noexcept;
+#define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_LOCAL inline
 #endif
+
+// Finds or starts the process's runtime.
+SOTTO_DETAIL_BACK_END runtime& find_runtime() noexcept;
 
 }  // namespace detail
 }  // namespace sotto::inline v1

@@ -31,15 +31,17 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
 
   // process_records.hpp
   const call_site& bind_call(module&, file_slot&, call_key, const char* function) noexcept override;
-  site_id bind_format(const call_site&, std::string_view format) noexcept override;
   route route_of(const site&) noexcept override;
+  draft* open_draft(producer&, const call_site&, std::string_view format) noexcept override;
+  draft* open_draft(producer&, const site&, route) noexcept override;
   void submit(producer&, route, site_id, std::string_view items) noexcept override;
   void wake_writer() noexcept override;
   std::int64_t refresh_history_clock(producer&) noexcept override;
   void flush() noexcept override;
   std::ostream& open_stream(draft&) override;
   std::string message_of(const draft&) override;
-  std::string error_text(int error) override;
+  std::string errno_suffix(int error) override;
+  std::int64_t steady_time() noexcept override { return detail::steady_time(); }
   void name_handle(std::uint64_t handle, std::string_view name) override;
   std::string handle_name(std::uint64_t handle) override;
 
@@ -74,6 +76,7 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
   ~process_runtime() = default;
 
   std::uint64_t write_batch() noexcept override;
+  site_id bind_format(const call_site&, std::string_view format) noexcept;
   void record(thread_state&, site_id, std::string_view items);
   bool join_recording(thread_state&);
 

@@ -14,8 +14,8 @@ inline const call_site& process_runtime::bind_call(module& owner, file_slot& slo
   return catalog_.bind_call(owner, slot, key, function);
 }
 
-inline site_id process_runtime::bind_format(const call_site& call,
-                                            std::string_view format) noexcept {
+SOTTO_DETAIL_COLD site_id process_runtime::bind_format(const call_site& call,
+                                                       std::string_view format) noexcept {
   const host_guard guard;
   const state_lock lock(mutex_);
   return catalog_.bind_format(call, format);
@@ -27,6 +27,32 @@ inline route process_runtime::route_of(const site& origin) noexcept {
   state_lock lock(mutex_);
   resume_watching(lock);
   return policy_.route_of(origin);
+}
+
+inline void add_scopes(producer& self, draft& record) noexcept {
+  // A scope's formatter may log. Its records go without scopes, or they would format it again.
+  scope* const innermost = std::exchange(self.innermost_scope, nullptr);
+  scope* each = innermost;
+  while (each && each->outer) each = each->outer;
+  for (; each; each = each->inner) each->add_to(*each, record);
+  self.innermost_scope = innermost;
+}
+
+inline draft* process_runtime::open_draft(producer& self, const call_site& call,
+                                          std::string_view format) noexcept {
+  const call_site::format_binding* bound = call.find(format);
+  const site_id site = bound ? bound->site : bind_format(call, format);
+  draft& record = self.take_draft(site, call.destination.load(std::memory_order_relaxed));
+  add_scopes(self, record);
+  return &record;
+}
+
+inline draft* process_runtime::open_draft(producer& self, const site& origin,
+                                          route destination) noexcept {
+  draft& record = self.take_draft(self_described, destination);
+  record.add_site(origin);
+  add_scopes(self, record);
+  return &record;
 }
 
 inline void process_runtime::submit(producer& source, route destination, site_id site,
@@ -101,9 +127,9 @@ inline std::string process_runtime::message_of(const draft& record) {
   return std::string(text.view());
 }
 
-inline std::string process_runtime::error_text(int error) {
+inline std::string process_runtime::errno_suffix(int error) {
   const host_guard guard;
-  return detail::error_text(error);
+  return ": " + error_text(error) + " [" + std::to_string(error) + ']';
 }
 
 inline void process_runtime::name_handle(std::uint64_t handle, std::string_view name) {

@@ -10,9 +10,7 @@
 
 namespace sotto::inline v1::detail {
 
-inline std::string errno_suffix(int error) {
-  return ": " + the_runtime().error_text(error) + " [" + std::to_string(error) + ']';
-}
+inline std::string errno_suffix(int error) { return the_runtime().errno_suffix(error); }
 
 // A fatal record describes its own site and is formatted at once: it comes once, and is never off.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, int line,
@@ -45,7 +43,7 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
   struct returner {
     draft* record;
     ~returner() {
-      if (record) return_draft(this_producer(), *record);
+      if (record) this_producer().return_draft(*record);
     }
   } const guard{owned ? record : nullptr};
   throw_or_abort(report_failure(*record, error, __builtin_return_address(0), false));
@@ -55,7 +53,7 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
 // operand's exception stands in for fatal_error.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_while_unwinding(draft* record) noexcept {
   if (record->must_stop) report_failure(*record, std::nullopt, __builtin_return_address(0), true);
-  return_draft(this_producer(), *record);
+  this_producer().return_draft(*record);
 }
 
 }  // namespace sotto::inline v1::detail

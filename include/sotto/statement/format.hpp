@@ -1,12 +1,11 @@
 // A format string, checked at compile time.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <string_view>
 #include <type_traits>
 
 #include "deferred.hpp"
+#include "fmt.hpp"
 
 namespace sotto::inline v1::detail {
 

@@ -93,7 +93,7 @@ template <class... Arguments>
 SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, std::string_view name,
                                               const Arguments&... arguments) {
   const errno_restorer restorer;
-  const auto give_back = [](draft* used) { return_draft(this_producer(), *used); };
+  const auto give_back = [](draft* used) { this_producer().return_draft(*used); };
   const std::unique_ptr<draft, decltype(give_back)> record(open_draft(call, {}), give_back);
   record->extend_text(name);
   record->extend_text("(");
@@ -104,9 +104,8 @@ SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, std::string
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* resume_draft(const pending_call& pending) noexcept {
   const auto taken = std::chrono::steady_clock::now() - pending.start;
-  draft& record = take_draft(this_producer());
-  record.site = pending.site;
-  record.destination = pending.call.destination.load(std::memory_order_relaxed);
+  const route destination = pending.call.destination.load(std::memory_order_relaxed);
+  draft& record = this_producer().take_draft(pending.site, destination);
   item_reader items(pending.items);
   for (item each{}; items.read(each);)
     each.visit([&](auto value) { record.add(each.role, value); });

@@ -10,13 +10,6 @@
 
 namespace sotto::inline v1::detail {
 
-// Something that adds to every record of its thread while it lives.
-struct scope {
-  void (*add_to)(scope&, draft&) noexcept;
-  scope* outer = nullptr;
-  scope* inner = nullptr;
-};
-
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void wake_writer() noexcept { the_runtime().wake_writer(); }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish_queued(producer& self, char* items,
@@ -73,46 +66,9 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, const ring_w
   publish_queued(self, items, cycle_stamp(read_cycles()));
 }
 
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_scopes(producer& self, draft& record) noexcept {
-  // A scope's formatter may log. Its records go without scopes, or they would format it again.
-  scope* const innermost = self.innermost_scope;
-  self.innermost_scope = nullptr;
-  scope* each = innermost;
-  while (each->outer) each = each->outer;
-  for (; each; each = each->inner) each->add_to(*each, record);
-  self.innermost_scope = innermost;
-}
-
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE draft& take_draft(producer& self) noexcept {
-  draft* record = self.spare_drafts;
-  // NOLINTNEXTLINE(bugprone-unhandled-exception-at-new): there is no way on without these few bytes
-  if (SOTTO_DETAIL_UNLIKELY(!record)) return *new draft;
-  self.spare_drafts = record->next_spare;
-  return *record;
-}
-
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void return_draft(producer& self, draft& record) noexcept {
-  record.clear();
-  record.next_spare = self.spare_drafts;
-  self.spare_drafts = &record;
-}
-
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE draft* start_draft(producer& self, site_id site,
-                                                          route destination) noexcept {
-  draft& record = take_draft(self);
-  record.site = site;
-  record.destination = destination;
-  return &record;
-}
-
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft_slowly(const call_site& call,
                                                                  std::string_view format) noexcept {
-  const call_site::format_binding* bound = call.find(format);
-  const site_id site = bound ? bound->site : the_runtime().bind_format(call, format);
-  producer& self = this_producer();
-  draft* record = start_draft(self, site, call.destination.load(std::memory_order_relaxed));
-  if (self.innermost_scope) add_scopes(self, *record);
-  return record;
+  return the_runtime().open_draft(this_producer(), call, format);
 }
 
 // Every draft that is opened goes to post_draft or return_draft.
@@ -123,7 +79,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call,
   if (SOTTO_DETAIL_UNLIKELY(!bound || !self || !self->spare_drafts || self->innermost_scope)) {
     return open_draft_slowly(call, format);
   }
-  return start_draft(*self, bound->site, call.destination.load(std::memory_order_relaxed));
+  return &self->take_draft(bound->site, call.destination.load(std::memory_order_relaxed));
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call) noexcept {
@@ -132,18 +88,14 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call)
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const site& origin,
                                                           route destination) noexcept {
-  producer& self = this_producer();
-  draft* record = start_draft(self, self_described, destination);
-  record->add_site(origin);
-  if (self.innermost_scope) add_scopes(self, *record);
-  return record;
+  return the_runtime().open_draft(this_producer(), origin, destination);
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) noexcept {
   producer& self = this_producer();
   the_runtime().submit(self, record->destination, record->site, record->items());
   record->release_excess();
-  return_draft(self, *record);
+  self.return_draft(*record);
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) noexcept {
@@ -155,7 +107,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) noexcept 
   if (SOTTO_DETAIL_UNLIKELY(!ring)) return submit_draft(record);
   char* const items = ring->begin(record->site, content.size());
   copy_bytes(items, content);
-  return_draft(*self, *record);
+  self->return_draft(*record);
   publish(*self, *ring, items);
 }
 

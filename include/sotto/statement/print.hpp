@@ -1,8 +1,6 @@
 // Formatting on the calling thread, for what cannot be deferred.
 #pragma once
 
-#include <fmt/format.h>
-
 #include <ostream>
 #include <string_view>
 #include <type_traits>
@@ -10,6 +8,7 @@
 #include "../platform/exceptions.hpp"
 #include "../record/fatal_error.hpp"
 #include "deferred.hpp"
+#include "fmt.hpp"
 #include "link.hpp"
 
 namespace sotto::inline v1::detail {
@@ -41,13 +40,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_r
   record.begin_text(role);
   run_printer(record, &wanted, [](draft& target, const void* value) {
     const auto* asked = static_cast<const request*>(value);
-    // Keeps the text so far if a formatter throws.
-    struct pending {
-      draft& record;
-      fmt::memory_buffer text;
-      ~pending() { record.extend_text({text.data(), text.size()}); }
-    } result{target, fmt::memory_buffer()};
-    fmt::vformat_to(fmt::appender(result.text), asked->format, asked->arguments);
+    extend_formatted(target, asked->format, asked->arguments);
   });
   record.end_text();
 }

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <cstdint>
 
 #include "ending.hpp"
@@ -42,12 +41,14 @@ class first_n {
 
 class every_t {
  public:
-  bool admit(period_ticket& ticket, std::chrono::duration<double> period) noexcept {
-    using clock = std::chrono::steady_clock;
-    clock::rep last = last_.load(std::memory_order_relaxed);
-    const clock::rep now = clock::now().time_since_epoch().count();
+  // Takes any std::chrono::duration without naming it, since <chrono> is slow to compile.
+  template <class Duration, class Unit = typename Duration::period>
+  bool admit(period_ticket& ticket, Duration period) noexcept {
+    const double period_ns = static_cast<double>(period.count()) * 1e9 * Unit::num / Unit::den;
+    std::int64_t last = last_.load(std::memory_order_relaxed);
+    const std::int64_t now = the_runtime().steady_time();
     do {
-      if (last != never && period.count() > 0 && clock::duration(now - last) < period) {
+      if (last != never && period_ns > 0 && static_cast<double>(now - last) < period_ns) {
         suppressed_.fetch_add(1, std::memory_order_relaxed);
         return false;
       }
@@ -57,9 +58,9 @@ class every_t {
   }
 
  private:
-  static constexpr std::chrono::steady_clock::rep never = 0;
+  static constexpr std::int64_t never = 0;
 
-  std::atomic<std::chrono::steady_clock::rep> last_{never};
+  std::atomic<std::int64_t> last_{never};
   std::atomic<std::uint64_t> suppressed_{0};
 };
 

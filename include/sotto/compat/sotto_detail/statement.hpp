@@ -84,7 +84,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE draft* return_stream(dialect_stream& stre
 struct draft_returner {
   void operator()(draft* record) const noexcept {
     record->release_excess();
-    return_draft(this_producer(), *record);
+    this_producer().return_draft(*record);
   }
 };
 using held_draft = std::unique_ptr<draft, draft_returner>;
