@@ -4,6 +4,7 @@
 #include <glog/raw_logging.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <chrono>
 
 #include <atomic>
 #include <csignal>

@@ -1,5 +1,6 @@
 // The writer thread loses nothing, keeps order, and never makes the program hang.
 #include <fmt/ranges.h>
+#include <chrono>
 
 #include <atomic>
 #include <ctime>

@@ -1,6 +1,7 @@
 // Records carry the system's time, and keep their order when that time jumps.
 #include <sys/syscall.h>
 #include <unistd.h>
+#include <chrono>
 
 #include <atomic>
 #include <ctime>

@@ -1,4 +1,5 @@
 // Patterns: every name, times, widths, and what a bad pattern is told.
+#include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
 

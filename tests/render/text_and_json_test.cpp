@@ -1,4 +1,5 @@
 // The two built-in formats, as people and their tools read them.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

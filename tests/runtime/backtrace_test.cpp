@@ -1,5 +1,6 @@
 // A backtrace starts at the caller and names as much as the build allows. The builds without Boost
 // and without libbacktrace are in tests/statement/compiler.
+#include <fmt/format.h>
 #include <sys/resource.h>
 
 #include <iostream>

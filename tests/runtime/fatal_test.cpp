@@ -1,4 +1,5 @@
 // How a FATAL or a failed check ends: abort, throw or a handler, and always with its message.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>

@@ -1,4 +1,5 @@
 // Modules that share no symbol still share one spec, one file and one writer thread.
+#include <chrono>
 #include <iostream>
 #include <sotto/log.hpp>
 #include <thread>

@@ -1,4 +1,5 @@
 // Log files on a healthy disk: rotation, retention, sharing, and changes from outside.
+#include <fmt/format.h>
 #include <poll.h>
 #include <sys/wait.h>
 #include <unistd.h>

@@ -1,6 +1,7 @@
 // What the tests of log files share: numbered records, and a folder to find them in.
 #pragma once
 
+#include <fmt/format.h>
 #include <algorithm>
 #include <filesystem>
 #include <sotto/log.hpp>

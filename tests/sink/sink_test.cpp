@@ -1,4 +1,5 @@
 // The sinks that a program adds, the capture for tests, and text from other loggers.
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <atomic>

@@ -3,6 +3,7 @@
 #undef NDEBUG
 #endif
 
+#include <fmt/format.h>
 #include <atomic>
 #include <cerrno>
 #include <climits>

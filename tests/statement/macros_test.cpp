@@ -3,8 +3,10 @@
 #undef NDEBUG
 #endif
 
+#include <fmt/format.h>
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <cstring>
 #include <sotto/capture.hpp>
 #include <sotto/log.hpp>

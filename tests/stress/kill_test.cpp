@@ -1,8 +1,10 @@
 // Kills a four-thread logger at random moments, and checks each dump against counters that the
 // threads keep in a shared mapping. STRESS_KILLS and STRESS_SEED choose a longer or another run.
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <chrono>
 
 #include <array>
 #include <atomic>

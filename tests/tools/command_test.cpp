@@ -1,5 +1,6 @@
 // The sotto command, on sound files.
 #include <fcntl.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <iostream>

@@ -1,6 +1,8 @@
 // The runtime's part in a statement.
 #pragma once
 
+#include <fmt/format.h>
+
 #include "../record/draft_stream.hpp"
 #include "process.hpp"
 
@@ -129,7 +131,7 @@ inline std::string process_runtime::message_of(const draft& record) {
 
 inline std::string process_runtime::errno_suffix(int error) {
   const host_guard guard;
-  return ": " + error_text(error) + " [" + std::to_string(error) + ']';
+  return fmt::format(": {} [{}]", error_text(error), error);
 }
 
 inline void process_runtime::name_handle(std::uint64_t handle, std::string_view name) {

@@ -1,6 +1,7 @@
 // An output that hands records to a sink of the user's own.
 #pragma once
 
+#include <chrono>
 #include <memory>
 #include <string_view>
 #include <type_traits>

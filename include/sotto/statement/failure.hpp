@@ -28,7 +28,7 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
   record.destination = 0;
   std::string message = the_runtime().message_of(record);
   if (record.lead_size != 0 && message.size() > record.lead_size)
-    message.insert(record.lead_size, " ");
+    message.insert(record.lead_size, 1, ' ');
   if (error) message += errno_suffix(*error);
   std::string trace =
       the_runtime().fail(this_producer(), {record, message, caller, unwinding, after_message});

@@ -2,6 +2,7 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
+#include <chrono>
 
 #include <atomic>
 #include <cerrno>

@@ -1,5 +1,6 @@
 // What g++ and Clang accept and emit. Each run of a compiler takes seconds, so a fixture holds many
 // cases.
+#include <chrono>
 #include <sstream>
 
 #include "support/build_facts.hpp"

@@ -1,4 +1,5 @@
 // Call tracing: a request and its reply, or its exception, as one record.
+#include <fmt/format.h>
 #include <array>
 #include <cerrno>
 #include <chrono>

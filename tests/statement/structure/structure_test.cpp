@@ -1,4 +1,5 @@
 // Fields, contexts, scoped fields and channels.
+#include <fmt/format.h>
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
