@@ -6,6 +6,8 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <functional>
+#include <map>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -76,14 +78,24 @@ inline bool claim_recording(const file& recording, const std::string& path) {
   return opened && named && opened->identity == named->identity;
 }
 
+// Keeps those that ended last. Live ones are touched, so a file's time says when it was last seen
+// alive: by its start, a server that has just crashed would be the oldest.
 template <class IsChosen>
 void remove_old_recordings(const std::vector<recording_summary>& newest_first, IsChosen is_chosen) {
-  std::size_t ended = 0;
+  std::multimap<std::filesystem::file_time_type, std::string, std::greater<>> ended;
   for (const recording_summary& each : newest_first) {
     if (!is_chosen(each)) continue;
-    const file old(each.path, file::mode::read);
-    if (!old || old.is_locked() || ++ended <= ended_recordings_kept) continue;
-    if (claim_recording(old, each.path)) remove_file(each.path);
+    if (is_live_recording(each.path)) {
+      touch_file(each.path);
+    } else {
+      ended.emplace(modification_time(each.path), each.path);
+    }
+  }
+  std::size_t count = 0;
+  for (const auto& [last_alive, path] : ended) {
+    if (++count <= ended_recordings_kept) continue;
+    const file old(path, file::mode::read);
+    if (old && claim_recording(old, path)) remove_file(path);
   }
 }
 

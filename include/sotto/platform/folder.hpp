@@ -1,6 +1,7 @@
 // Paths and folders, as strings and without exceptions.
 #pragma once
 
+#include <chrono>
 #include <filesystem>
 #include <string>
 #include <system_error>
@@ -34,6 +35,17 @@ inline std::string absolute_path(const std::string& path) {
 inline void make_parent_folders(const std::string& path) {
   std::error_code ignored;
   std::filesystem::create_directories(to_path(path).parent_path(), ignored);
+}
+
+// The earliest time there is, if the file is gone.
+inline std::filesystem::file_time_type modification_time(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::last_write_time(to_path(path), ignored);
+}
+
+inline void touch_file(const std::string& path) {
+  std::error_code ignored;
+  std::filesystem::last_write_time(to_path(path), std::chrono::file_clock::now(), ignored);
 }
 
 inline std::vector<std::string> list_folder(const std::string& folder) {

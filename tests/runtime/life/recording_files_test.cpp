@@ -96,6 +96,19 @@ TEST_CASE("only the newest leftovers are kept; live recordings and other files s
   CHECK_THAT(kept, Catch::Matchers::UnorderedEquals(expected));
 }
 
+TEST_CASE("the recording of a long run outlasts those of short ones that ended before it") {
+  const life::sandbox box;
+  support::process server(support::scenario("records_its_name"),
+                          {.env = by_default(box), .args = {"server", "killed"}});
+  REQUIRE(server.wait_for_output("ready"));
+  const std::string recording = box / ("sotto/" + box.default_recordings().at(0));
+  for (int i = 0; i < 10; ++i) run_as("worker", by_default(box), "killed");
+  REQUIRE(server.wait().signal == SIGKILL);
+  run_as("restarted", by_default(box));
+  CHECK(box.default_recordings().size() == 8);
+  CHECK(recorded_messages(recording).at(0) == "server");
+}
+
 TEST_CASE("a restart keeps the last run's recording") {
   const life::sandbox box;
   for (const char* name : {"one", "two", "three"})
@@ -224,8 +237,7 @@ TEST_CASE("a full file system gives an error at the start, never SIGBUS") {
       box / "small"};
   if (support::is_emulated() || !support::is_installed("unshare") ||
       support::run(on_a_small_disk, {.args = {"true"}}).status != 0) {
-    WARN("skipped: this system does not let a test mount a file system of its own");
-    return;
+    return support::note_skipped("this system does not let a test mount a file system of its own");
   }
   const auto child = support::run(
       on_a_small_disk, {.env = box.recording_everything({{"SOTTO_RECORD_FILE", box / "small/a"},
