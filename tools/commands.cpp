@@ -5,6 +5,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <filesystem>
+#include <new>
 #include <sotto/delivery/recording_files.hpp>
 #include <sotto/delivery/recording_reader.hpp>
 #include <sotto/render/layout.hpp>
@@ -63,7 +64,7 @@ void append_listing(buffer& out, const recording_summary& recording) {
 
 }  // namespace
 
-int dump(const dump_request& request) {
+int dump(const dump_request& request) try {
   constexpr std::size_t batch_size = std::size_t{64} << 10;
   constexpr int follow_interval_ms = 20;
 
@@ -97,6 +98,9 @@ int dump(const dump_request& request) {
   }
   if (reader.problem().empty()) return success;
   warn(request.file + ": " + reader.problem());
+  return failure;
+} catch (const std::bad_alloc&) {
+  warn(request.file + ": there is not enough memory to read it; --last takes less");
   return failure;
 }
 

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <chrono>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdlib>
@@ -48,6 +49,7 @@ unsigned long setting(const char* variable, unsigned long otherwise) {
 // Returns the number of records.
 std::size_t check_dump(const std::string& dump, const progress& completed) {
   progress newest{};
+  progress kept{};
   const auto lines = support::lines_of(dump);
   for (const auto& line : lines) {
     const std::size_t thread = std::stoul(line);
@@ -57,11 +59,14 @@ std::size_t check_dump(const std::string& dump, const progress& completed) {
       FAIL("thread " << thread << " goes from " << newest[thread] << " to " << number);
     }
     newest[thread] = number;
+    ++kept[thread];
   }
   for (std::size_t thread = 0; thread < thread_count; ++thread) {
     CAPTURE(thread);
     REQUIRE(newest[thread] >= completed[thread]);
     REQUIRE(newest[thread] <= completed[thread] + 1);
+    // No 20 records in a row come near to filling a ring.
+    REQUIRE(kept[thread] >= std::min<std::uint64_t>(newest[thread], 20));
   }
   return lines.size();
 }

@@ -35,6 +35,13 @@ TEST_CASE("a recording in format version 1 opens whole") {
   CHECK(dump.out == support::read_file(support::source("tests/tools/fixtures/v1." + format)));
 }
 
+TEST_CASE("version 1 keeps what only a pattern shows") {
+  const auto dump = sotto_command(
+      {"dump", "-n3", "--format={pid} {thread} [{thread_name}] {function}", fixture()});
+  CHECK(lines_of(dump.out) == lines{"24177 24178 [worker] operator()", "24177 24179 [] operator()",
+                                    "24177 24177 [tools_test] scenario_sample"});
+}
+
 TEST_CASE("a new recording dumps as the program printed it, less what was overwritten") {
   const std::string mode = GENERATE("sync", "async");
   const std::string format =

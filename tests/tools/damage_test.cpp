@@ -162,3 +162,16 @@ TEST_CASE("a format that would print gigabytes is refused") {
   CHECK(dump.out.size() < 10'000);
   CHECK_THAT(dump.err, ContainsSubstring("larger than 64 MiB"));
 }
+
+TEST_CASE("a recording too large for the memory at hand is refused with the cause") {
+  if (support::any_sanitizer_is_on() || support::is_emulated())
+    return support::note_skipped("sanitizers and emulators need all the address space");
+  constexpr std::uint64_t gibibyte = 1 << 30;
+  const support::scratch_folder folder;
+  support::write_file(folder / "large", patched(first_ring, gibibyte, patched(32, gibibyte)));
+  std::filesystem::resize_file(folder / "large", first_ring + 64 + gibibyte);
+  const auto dump = support::run({"sh", "-c", R"(ulimit -v 1500000 && exec "$0" dump "$1")",
+                                  support::built("tools/sotto"), folder / "large"});
+  CHECK(dump.status == 1);
+  CHECK_THAT(dump.err, ContainsSubstring("not enough memory"));
+}

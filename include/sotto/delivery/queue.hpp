@@ -77,7 +77,7 @@ class thread_queue {
   // Fixes the records that peek() will see.
   void take_snapshot() noexcept {
     earlier_snapshot_ = snapshot_;
-    snapshot_ = head_.load(std::memory_order_acquire);  // pairs with ring_writer::advance
+    snapshot_ = head_.load(std::memory_order_acquire);  // pairs with ring_writer::publish
     reader_ = {};
     if (snapshot_ != consumed_)
       reader_ = ring_reader({memory_.data(), capacity}, consumed_, snapshot_);

@@ -144,7 +144,7 @@ class recording_reader {
     ring_copy copy;
     // A writer that laps the copy leaves nothing of it.
     for (int attempts = 0; attempts < 100; ++attempts) {
-      const std::uint64_t head = ring.head.load(std::memory_order_acquire);  // ring_writer::advance
+      const std::uint64_t head = ring.head.load(std::memory_order_acquire);  // ring_writer::publish
       const std::uint64_t from = (std::max)(ring.tail.load(std::memory_order_acquire), read_up_to);
       if (from > head || head - from > ring_capacity_ || (from | head) % 8 != 0) {
         if (ring.head.load(std::memory_order_acquire) != head) continue;
