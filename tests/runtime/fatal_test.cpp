@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <iostream>
 #include <sotto/log.hpp>
 #include <thread>
@@ -72,6 +73,18 @@ CHILD_SCENARIO(fails_with_an_operand_that_throws) {
 CHILD_SCENARIO(fails_in_a_sink) {
   const auto sink = sotto::add_sink([](const sotto::record&) { fail(); });
   SOTTO_INFO("earlier");
+  sotto::flush();
+}
+
+CHILD_SCENARIO(fails_in_a_sink_with_records_queued) {
+  if (args.at(0) == "handler") sotto::configure({.on_fatal = [](const sotto::fatal_error&) {}});
+  std::atomic<bool> all_queued = false;
+  const auto sink = sotto::add_sink([&](const sotto::record&) {
+    while (!all_queued) std::this_thread::yield();
+    fail();
+  });
+  for (int i = 0; i < 100; ++i) SOTTO_INFO("earlier");
+  all_queued = true;
   sotto::flush();
 }
 
@@ -154,6 +167,16 @@ TEST_CASE("a check that fails in a sink, or on several threads at once, still ab
   CAPTURE(child);
   CHECK(child.signal == SIGABRT);
   CHECK_THAT(child.err, ContainsSubstring(failure));
+}
+
+TEST_CASE("a check that fails in a sink loses none of the records that are still queued") {
+  const auto child =
+      support::run_scenario("fails_in_a_sink_with_records_queued",
+                            {.env = {{"SOTTO_MODE", "async"}, {"SOTTO_BACKTRACE", "0"}},
+                             .args = {GENERATE("abort", "handler")}});
+  CAPTURE(child);
+  CHECK(child.signal == SIGABRT);
+  CHECK(support::count(child.err, "] earlier\n") == 100);
 }
 
 TEST_CASE("fatal_error can be caught across modules") {

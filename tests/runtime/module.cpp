@@ -9,5 +9,9 @@ void ENTRY(request what, int number) {
     case request::turn_up: SOTTO_CHECK(!sotto::set_spec("1")); break;
     case request::trace: SOTTO_INFO("{}", sotto::backtrace()); break;
     case request::fail: SOTTO_CHECK_EQ(number, 0); break;
+    case request::log_with_fields: {
+      const sotto::scoped_field field("origin", "plugin");
+      SOTTO_INFO("plugin {}", number).with("literal key", "literal");
+    }
   }
 }

@@ -61,9 +61,9 @@ TEST_CASE("plugins that race to log first in a host without sotto share one stat
   const std::string mode = support::each_mode_name();
   for (int attempt = 0; attempt < 5; ++attempt) {
     const support::scratch_folder folder;
-    const auto child = support::run(
-        {support::built("tests/runtime/plain_host"), plugin_path("first"), plugin_path("second")},
-        {.env = logging_to(folder / "log", mode)});
+    const auto child = support::run({support::built("tests/runtime/plain_host"), "race",
+                                     plugin_path("first"), plugin_path("second")},
+                                    {.env = logging_to(folder / "log", mode)});
     CAPTURE(mode, child);
     CHECK(child.status == 0);
     CHECK(child.out == (mode == "async" ? "1" : "0"));

@@ -98,8 +98,8 @@ inline void unblock_signal(int number) noexcept {
   ::_exit(128 + number);  // process 1 of a container ignores signals that it sends itself
 }
 
-// Ends the process if it still exists after some seconds: on Linux by raising `number` on this
-// thread, elsewhere by SIGALRM.
+// If it still exists after some seconds, it raises `number` on this thread. Only Linux has such a
+// timer: elsewhere SIGALRM ends the process.
 class crash_deadline {
  public:
   crash_deadline([[maybe_unused]] int number, unsigned seconds) noexcept {
@@ -185,27 +185,34 @@ class crash_signals {
 // A stack for the handler to run on once the thread's own has overflowed.
 class signal_stack {
  public:
-  // Leaves a stack that the thread has already.
+  // Leaves a stack that the thread has already, unless it is smaller: the usual SIGSTKSZ holds
+  // too little for a report.
   void give_to_this_thread() noexcept {
-    constexpr std::size_t size = std::size_t{256} << 10;  // reading debug information needs room
+    constexpr std::size_t size = std::size_t{256} << 10;
     stack_t stack{};
-    if (::sigaltstack(nullptr, &stack) != 0 || (stack.ss_flags & SS_DISABLE) == 0) return;
+    if (::sigaltstack(nullptr, &stack) != 0) return;
+    if ((stack.ss_flags & SS_DISABLE) == 0 && stack.ss_size >= size) return;
     if (!memory_) memory_ = mapping::anonymous(size);
     stack = {};
     stack.ss_sp = memory_.data();
     stack.ss_size = memory_.size();
-    if (memory_) ::sigaltstack(&stack, nullptr);
+    if (memory_) ::sigaltstack(&stack, &replaced_);
   }
 
   void take_from_this_thread() const noexcept {
     stack_t stack{};
     if (!memory_ || ::sigaltstack(nullptr, &stack) != 0 || stack.ss_sp != memory_.data()) return;
-    stack.ss_flags = SS_DISABLE;
+    if ((replaced_.ss_flags & SS_DISABLE) == 0) {
+      stack = replaced_;
+    } else {
+      stack.ss_flags = SS_DISABLE;
+    }
     ::sigaltstack(&stack, nullptr);
   }
 
  private:
   mapping memory_;
+  stack_t replaced_{};
 };
 
 }  // namespace sotto::inline v1::detail

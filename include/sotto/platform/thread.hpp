@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include <atomic>
 #include <cerrno>
 #include <csignal>
 #include <cstdint>
@@ -85,14 +86,16 @@ class thread_end_hook {
   void ask(void* argument) const noexcept {
     if (active_) ::pthread_setspecific(key_, argument);
   }
+  // The calling thread's, or null. Allocates nothing.
+  void* argument() const noexcept { return active_ ? ::pthread_getspecific(key_) : nullptr; }
+
   void cancel_all() noexcept {
-    if (active_) ::pthread_key_delete(key_);
-    active_ = false;
+    if (active_.exchange(false)) ::pthread_key_delete(key_);
   }
 
  private:
   pthread_key_t key_{};
-  bool active_;
+  std::atomic<bool> active_;
 };
 #endif
 

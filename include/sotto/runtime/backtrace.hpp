@@ -11,6 +11,7 @@
 #include "../platform/module.hpp"
 #include "../platform/stack.hpp"
 #include "../render/value.hpp"
+#include "fork_mutex.hpp"
 
 namespace sotto::inline v1::detail {
 
@@ -56,7 +57,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
     return text;
   }
 
-  std::mutex& mutex() noexcept { return mutex_; }
+  fork_mutex& mutex() noexcept { return mutex_; }
 
  private:
   // Reading the debug information again costs tens of megabytes that cannot be freed.
@@ -95,7 +96,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
     return is_covered() ? information_.find(instruction) : std::vector<source_position>();
   }
 
-  std::mutex mutex_;
+  fork_mutex mutex_;
   debug_information information_;
   std::vector<loaded_module> covered_;
   std::size_t readings_ = 0;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <optional>
 #include <span>
 
 #include "backtrace.hpp"
@@ -23,7 +24,7 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
 
   template <void (*Handle)(const crash_signal&)>
   void install() {
-    capture_stack(frames_);  // the unwinder's first call loads and allocates
+    capture_stack(frame_room_);  // the unwinder's first call loads and allocates
     signals_.install<Handle>();
   }
   void uninstall() noexcept { signals_.uninstall(); }
@@ -36,30 +37,35 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
                                              const recorder* history,
                                              std::size_t frame_limit) noexcept {
     const std::uint32_t thread = thread_id();
-    if (std::uint32_t first = 0; !crashed_thread_.compare_exchange_strong(first, thread)) {
-      // The deadline, or a fault in the report.
-      if (first == thread) die_by(first_signal_);
+    if (std::uint32_t first = 0; crashed_thread_.compare_exchange_strong(first, thread)) {
+      signal_ = signal;
+      if (signal.is_abort() && abort_expected_.load()) next_step_.store(chaining_step);
+    } else if (first != thread) {
       // Another thread is reporting, and has this long. It ends the process unless it is gone, as
       // in a forked child.
-      for (unsigned waits = 0; waits < 4 * deadline_seconds; ++waits) sleep_ms(1000);
+      const std::int64_t give_up = steady_time() + ns_per_second * deadline_seconds * (steps + 1);
+      while (steady_time() < give_up) sleep_ms(1000);
       die_by(signal.number);
     }
-    first_signal_ = signal.number;
-    const auto under_deadline = [&signal](auto step) {
-      const crash_deadline deadline(signal.number, deadline_seconds);
-      contain(step, [](const char*) {});
-    };
-    if (!signal.is_abort() || !abort_expected_.load()) {
-      std::span<const void*> frames;
-      under_deadline([&] { frames = report_plainly(signal, self, frame_limit); });
-      under_deadline([&] { report_in_full(frames, frame_limit, history); });
+    // A step that faults or meets its deadline is abandoned: that signal comes here too, and goes
+    // on with the next step.
+    for (int step = 0; (step = next_step_.fetch_add(1)) < steps;) {
+      deadline_.emplace(signal_.number, deadline_seconds);
+      items_.truncate(0);
+      const auto take_step = [&] {
+        if (step == plain_step) report_plainly(self, frame_limit);
+        if (step == symbols_step && !frames_.empty()) report_symbols(frame_limit);
+        if (step == history_step && history && outputs_work_) report_history(*history);
+        if (step == chaining_step) signals_.call_previous(signal_);
+      };
+      contain(take_step, [](const char*) {});
     }
-    under_deadline([&] { signals_.call_previous(signal); });
-    die_by(signal.number);
+    die_by(signal_.number);
   }
 
  private:
-  static constexpr unsigned deadline_seconds = 3;
+  enum : int { plain_step, symbols_step, history_step, chaining_step, steps };
+  static constexpr unsigned deadline_seconds = 3;  // for each step
 
   using text = std::string_view;
   static address address_of(const void* pointer) noexcept {
@@ -74,34 +80,34 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
     items_.truncate(0);
   }
 
-  // Needs no heap. Returns the frames.
-  std::span<const void*> report_plainly(const crash_signal& signal, thread_state* self,
-                                        std::size_t frame_limit) {
+  // Needs no heap.
+  void report_plainly(thread_state* self, std::size_t frame_limit) {
     thread_ = self ? self->label : thread_label(process_id(), thread_id(), {});
     outputs_ = &pipeline_.drain_for_crash(self);
 
     // The signal goes out before the stack is walked, which may fault if the stack is what broke.
-    add(text("Crashed: "), signal.name());
-    if (signal.has_address()) add(text(" at address "), address_of(signal.address()));
+    add(text("Crashed: "), signal_.name());
+    if (signal_.has_address()) add(text(" at address "), address_of(signal_.address()));
     send();
+    outputs_work_.store(true);
 
-    std::span<const void*> frames = std::span(frames_).first(frame_limit + own_frame_allowance);
-    signal.with_interrupted_state(
-        [&frames](const void* first) { frames = frames_from(capture_stack(frames), first); });
-    frames = frames.first((std::min)(frames.size(), frame_limit));
-    if (frames.empty()) return frames;
+    signal_.with_interrupted_state([&](const void* first) {
+      const auto room = std::span(frame_room_).first(frame_limit + own_frame_allowance);
+      const auto all = frames_from(capture_stack(room), first);
+      frames_ = all.first((std::min)(all.size(), frame_limit));
+    });
+    if (frames_.empty()) return;
     add(text("Frames:"));
-    for (const void* frame : frames) add(' ', address_of(frame));
+    for (const void* frame : frames_) add(' ', address_of(frame));
     send();
-    report_modules(frames);
-    return frames;
+    report_modules();
   }
 
   // Raw frames can be looked up only with the addresses at which their modules were loaded.
-  void report_modules(std::span<const void*> frames) {
+  void report_modules() {
     std::array<const void*, 16> bases{};
     auto next = bases.begin();
-    for (const void* frame : frames) {
+    for (const void* frame : frames_) {
       const code_module holder = module_holding(frame);
       if (!holder.base || std::find(bases.begin(), next, holder.base) != next) continue;
       if (next == bases.end() || items_.room() < holder.path.size() + 32) break;
@@ -112,18 +118,17 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
     if (!items_.empty()) send();
   }
 
-  // Allocates and locks, and so relies on the deadline.
-  void report_in_full(std::span<const void*> frames, std::size_t frame_limit,
-                      const recorder* history) {
-    if (!frames.empty()) {
-      add(text("Backtrace:\n"), text(symbols_.describe(frames, frame_limit, true)));
-      send();
-    }
-    if (const std::string lines = history ? history_text(*history, reported_history) : "";
-        !lines.empty()) {
-      add(text("Recent history:\n"), text(lines));
-      send();
-    }
+  // These two allocate and lock, and so rely on the deadline.
+  void report_symbols(std::size_t frame_limit) {
+    add(text("Backtrace:\n"), text(symbols_.describe(frames_, frame_limit, true)));
+    send();
+  }
+
+  void report_history(const recorder& history) {
+    const std::string lines = history_text(history, reported_history);
+    if (lines.empty()) return;
+    add(text("Recent history:\n"), text(lines));
+    send();
   }
 
   pipeline& pipeline_;
@@ -131,13 +136,18 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
   crash_signals signals_;
   std::atomic<bool> abort_expected_{false};
   std::atomic<std::uint32_t> crashed_thread_{0};
-  int first_signal_ = 0;
-  dispatcher* outputs_ = nullptr;
-  thread_label thread_;
 
+  // The crashed thread's alone.
+  crash_signal signal_;
+  std::atomic<int> next_step_{plain_step};
+  std::optional<crash_deadline> deadline_;
+  dispatcher* outputs_ = nullptr;
+  std::atomic<bool> outputs_work_{false};
+  thread_label thread_;
   prepared_site origin_{site{.severity = level::fatal, .file = "sotto"}};
-  const void* frames_[backtrace_frame_limit + own_frame_allowance]{};
-  buffer items_{16 * std::size(frames_)};
+  const void* frame_room_[backtrace_frame_limit + own_frame_allowance]{};
+  std::span<const void*> frames_;
+  buffer items_{16 * std::size(frame_room_)};
 };
 
 }  // namespace sotto::inline v1::detail

@@ -78,7 +78,7 @@ class pipeline {
     const bool young = SOTTO_DETAIL_UNLIKELY(young_records_.load(std::memory_order_relaxed) > 0) &&
                        young_records_.fetch_sub(1, std::memory_order_relaxed) > 0;
     if (queued && !young && !self.delivering && enqueue(self, site, items)) return;
-    write_now(self, {site, self.now(), items}, young || queued);
+    write_now(self, {site, self.now(), items}, young || queued || self.forking);
   }
 
   // Inline, because every frame above a system call costs a mispredicted return.
@@ -138,7 +138,8 @@ class pipeline {
   SOTTO_DETAIL_COLD dispatcher& drain_for_crash(thread_state* self) noexcept {
     queues_.interrupt();
     if (!self || !self->delivering) {
-      for (int waits = 0; !mutex_.try_lock() && waits < 500; ++waits) sleep_ms(1);
+      const std::int64_t give_up = steady_time() + 500 * ns_per_ms;
+      while (!mutex_.try_lock() && steady_time() < give_up) sleep_ms(1);
       if (self) ++self->detours;
       if (self) self->delivering = true;
     }

@@ -12,6 +12,7 @@
 #include "catalog.hpp"
 #include "crash.hpp"
 #include "flight.hpp"
+#include "fork_mutex.hpp"
 #include "handles.hpp"
 #include "outputs.hpp"
 #include "pipeline.hpp"
@@ -70,7 +71,7 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
 
  private:
   // A function that takes one of these needs mutex_ held.
-  using state_lock = std::unique_lock<std::mutex>;
+  using state_lock = std::unique_lock<fork_mutex>;
 
   process_runtime() = default;
   ~process_runtime() = default;
@@ -116,7 +117,7 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
   std::atomic<int> backtrace_frames_{0};
   std::atomic<const recorder*> crash_history_{nullptr};
 
-  std::mutex mutex_;  // guards the rest
+  fork_mutex mutex_;  // guards the rest
   settings from_program_;
   settings from_environment_;
   settings settings_;

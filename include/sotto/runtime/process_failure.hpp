@@ -68,6 +68,7 @@ SOTTO_DETAIL_COLD std::string process_runtime::fail(producer& source, const fail
     failed.unwinding ? contain(call, [&threw](const char*) { threw = true; }) : call();
     if (threw) return trace;
   }
+  if (self.delivering) pipeline_.drain_for_crash(&self);
   pipeline_.flush(self);
   crash_reporter_.expect_abort();
   std::abort();
@@ -91,8 +92,9 @@ SOTTO_DETAIL_COLD std::string process_runtime::recent_history(std::size_t record
 }
 
 inline void process_runtime::on_crash(const crash_signal& signal) {
-  instance_->crash_reporter_.handle(signal, static_cast<thread_state*>(lease_.state),
-                                    instance_->crash_history_.load(),
+  // Not lease_: in a plugin, a thread's first use of a thread_local allocates.
+  auto* self = static_cast<thread_state*>(instance_->thread_end_.argument());
+  instance_->crash_reporter_.handle(signal, self, instance_->crash_history_.load(),
                                     static_cast<std::size_t>(instance_->backtrace_frames_.load()));
 }
 

@@ -46,6 +46,8 @@ SOTTO_DETAIL_COLD producer_lease process_runtime::attach(bool is_host) {
   const host_guard guard;
   producer_lease& lease = lease_;  // the first use may take the loader's lock
   auto* self = static_cast<thread_state*>(lease.state);
+  // A fork handler of the host's has come first in the child.
+  if (self && self->forking && self->label.process != process_id()) after_fork_in_child();
   const state_lock lock(mutex_);
   if (!self) {
     self = &threads_.acquire();
@@ -62,7 +64,8 @@ SOTTO_DETAIL_COLD producer_lease process_runtime::attach(bool is_host) {
                          : wall_time;
   if (self->recording != flight_.current()) self->leave_recording();
   if (settings_.crash_handler.value_or(false)) self->crash_stack.give_to_this_thread();
-  return lease = {self, self->epoch.load(std::memory_order_relaxed)};
+  // During a fork the lease is stale from the start, so that every statement comes here.
+  return lease = {self, self->epoch.load(std::memory_order_relaxed) - (self->forking ? 1 : 0)};
 }
 
 // Its queued records stay where they are, for the writer.
@@ -96,16 +99,20 @@ SOTTO_DETAIL_COLD void process_runtime::on_exit() {
 SOTTO_DETAIL_COLD void process_runtime::before_fork() {
   const host_guard guard;
   process_runtime& self = *instance_;
-  auto mine = std::make_unique<pipeline::turn>(self.pipeline_, self.this_thread());
+  thread_state& forker = self.this_thread();
+  auto mine = std::make_unique<pipeline::turn>(self.pipeline_, forker);
   mine->flush();
   self.fork_turn_ = std::move(mine);
-  self.symbols_.mutex().lock();
-  self.mutex_.lock();
+  self.symbols_.mutex().begin_fork();
+  self.mutex_.begin_fork();
+  forker.forking = true;
+  forker.expire_lease();
 }
 
 SOTTO_DETAIL_COLD void process_runtime::after_fork_in_parent() {
-  instance_->mutex_.unlock();
-  instance_->symbols_.mutex().unlock();
+  static_cast<thread_state*>(lease_.state)->forking = false;
+  instance_->mutex_.end_fork();
+  instance_->symbols_.mutex().end_fork();
   const auto mine = std::move(instance_->fork_turn_);
 }
 
@@ -113,6 +120,7 @@ SOTTO_DETAIL_COLD void process_runtime::after_fork_in_child() {
   const host_guard guard;
   process_runtime& self = *instance_;
   auto& survivor = static_cast<thread_state&>(*lease_.state);
+  if (!survivor.forking) return;  // attach() has done it
   self.pipeline_.after_fork();
   self.threads_.after_fork(survivor);
   self.host_threads_ = survivor.is_host ? 1 : 0;

@@ -27,6 +27,8 @@ struct alignas(128) thread_state : producer {
   bool announced = false;   // its label is in the queue
   bool delivering = false;  // it holds the delivery lock
   bool in_fatal_handler = false;
+  bool forking = false;  // between sotto's fork handlers
+  bool in_use = false;
 
   std::shared_ptr<recorder> recording;  // the one that `ring` is in
   history_ring ring;
@@ -34,6 +36,9 @@ struct alignas(128) thread_state : producer {
   listed_queue pending;
 
   std::int64_t now() const noexcept { return read_clock ? read_clock() : wall_time(); }
+
+  // Makes its thread attach again before its next record.
+  void expire_lease() noexcept { epoch.fetch_add(1, std::memory_order_relaxed); }
 
   void forget_recording() noexcept {
     recording.reset();
@@ -67,6 +72,7 @@ class thread_pool {
     }
     thread_state& state = *unused_.back();
     unused_.pop_back();
+    state.in_use = true;
     state.relabel();
     state.history_clock = cycle_clock(sample_clocks());
     return state;
@@ -78,22 +84,22 @@ class thread_pool {
     retire(state);
   }
 
-  // Makes every thread attach again before its next record.
   void expire_leases() noexcept {
-    for (thread_state& state : states_) state.epoch.fetch_add(1, std::memory_order_relaxed);
+    for (thread_state& state : states_) state.expire_lease();
   }
 
   // In the child, after the queues have been emptied. The other threads are gone, and may have
   // been in the middle of anything.
   void after_fork(thread_state& survivor) {
-    unused_.clear();
     for (thread_state& state : states_) {
+      if (!state.in_use) continue;
       if (state.recording) state.recording->unmap();
       // Neither freed nor returned: the recorder may be locked or half changed.
       std::construct_at(&state.recording);
       state.forget_recording();
       if (&state == &survivor) continue;
       state.spare_drafts = nullptr;
+      state.spare_streams = nullptr;
       retire(state);
     }
     survivor.relabel();
@@ -101,11 +107,11 @@ class thread_pool {
 
  private:
   void retire(thread_state& state) {
-    state.epoch.fetch_add(1, std::memory_order_relaxed);
+    state.expire_lease();
     state.innermost_scope = nullptr;
     state.detours = 0;
     state.formatter_depth = 0;
-    state.delivering = state.in_fatal_handler = false;
+    state.delivering = state.in_fatal_handler = state.in_use = false;
     unused_.push_back(&state);
   }
 

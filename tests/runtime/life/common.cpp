@@ -54,6 +54,10 @@ lines starting_with(std::string_view prefix, const lines& all) {
   return result;
 }
 
+std::string plugin_path(const std::string& name) {
+  return support::built("tests/runtime/lib" + name + ".so");
+}
+
 void require(bool condition, const char* what) {
   if (condition) return;
   std::fprintf(stderr, "not true: %s\n", what);
@@ -76,11 +80,6 @@ std::size_t resident_kib() {
   std::size_t resident_pages = 0;
   std::ifstream("/proc/self/statm") >> total_pages >> resident_pages;
   return resident_pages * static_cast<std::size_t>(getpagesize()) / 1024;
-}
-
-std::size_t thread_count() {
-  return static_cast<std::size_t>(
-      std::distance(std::filesystem::directory_iterator("/proc/self/task"), {}));
 }
 
 }  // namespace life

@@ -35,11 +35,12 @@ lines recorded_messages(const std::string& path, const std::string& format = "{m
 lines numbered(std::string_view prefix, int first, int last);
 lines starting_with(std::string_view prefix, const lines& all);
 
+std::string plugin_path(const std::string& name = "first");
+
 // For scenarios, which cannot use Catch2: ends the process with status 1 and `what` on stderr.
 void require(bool condition, const char* what);
 [[noreturn]] void kill_self();
 int wait_status(pid_t child);
 std::size_t resident_kib();
-std::size_t thread_count();
 
 }  // namespace life

@@ -15,6 +15,7 @@
 #include <thread>
 
 #include "common.hpp"
+#include "runtime/module.hpp"
 
 using life::lines;
 using life::numbered;
@@ -38,6 +39,24 @@ namespace {
 void read_past_the_end_of_a_file() {
   (void)*static_cast<volatile char*>(
       mmap(nullptr, 1, PROT_READ, MAP_SHARED, memfd_create("empty", 0), 0));
+}
+
+// With a second thread in the process, malloc locks its arena. It then follows a free chunk's
+// links, which are overwritten here.
+void fault_inside_malloc() {
+  void* volatile chunk = std::malloc(5000);
+  [[maybe_unused]] void* volatile fence = std::malloc(5000);
+  void* volatile stale = chunk;
+  std::free(chunk);
+  std::memset(stale, 0x41, 32);
+  for (;;) chunk = std::malloc(6000);
+}
+
+// The unwinder then faults too. The return address follows the saved frame pointer.
+[[gnu::noinline]] void fault_with_a_smashed_stack() {
+  static_cast<volatile std::uintptr_t*>(__builtin_frame_address(0))[1] = 16;
+  write_to_a_protected_page();
+  std::abort();
 }
 
 volatile bool keep_recursing = true;
@@ -225,8 +244,8 @@ CHILD_SCENARIO(overflows_its_stack) {
 }
 
 TEST_CASE("a stack overflow is reported with a capped number of frames") {
-  // ThreadSanitizer's shadow stack overflows first.
-  if (support::thread_sanitizer_is_on()) return;
+  if (support::thread_sanitizer_is_on())
+    return support::note_skipped("ThreadSanitizer's shadow stack overflows first");
   const std::string thread = GENERATE("main", "worker");
   const life::sandbox box;
   const auto child = support::run_scenario("overflows_its_stack",
@@ -239,20 +258,49 @@ TEST_CASE("a stack overflow is reported with a capped number of frames") {
   CHECK_FALSE(support::contains(log, "#20 "));
 }
 
+CHILD_SCENARIO(has_a_signal_stack_of_its_own) {
+  std::thread([] {
+    static std::array<char, 32 << 10> memory;
+    static stack_t earlier;
+    stack_t own{};
+    own.ss_sp = memory.data();
+    own.ss_size = memory.size();
+    sigaltstack(&own, &earlier);
+    SOTTO_INFO("replaces it");
+    // Made after sotto's key, so its destructor runs later.
+    pthread_key_t key{};
+    pthread_key_create(&key, [](void*) {
+      stack_t last{};
+      sigaltstack(&earlier, &last);
+      if (last.ss_sp == memory.data()) say("restored");
+    });
+    pthread_setspecific(key, &key);
+  }).join();
+}
+
+TEST_CASE("a thread that ends gets its own signal stack back") {
+  const life::sandbox box;
+  CHECK(support::run_scenario("has_a_signal_stack_of_its_own", crashing(box)).out == "restored");
+}
+
 CHILD_SCENARIO(faults_in_an_awkward_place) {
   const std::string& place = args.at(0);
-  SOTTO_INFO("before");
-  if (place == "malloc") {
-    // With a second thread in the past, malloc locks its arena. It then follows a free chunk's
-    // links, which are overwritten here.
-    std::thread([] {}).join();
-    void* volatile chunk = std::malloc(5000);
-    [[maybe_unused]] void* volatile fence = std::malloc(5000);
-    void* volatile stale = chunk;
-    std::free(chunk);
-    std::memset(stale, 0x41, 32);
-    for (;;) chunk = std::malloc(6000);
+  std::signal(SIGSEGV, [](int) { say("earlier handler\n"); });
+  // A plugin makes the state, so that a thread's first use of its thread_locals would allocate.
+  if (place == "malloc") load_plugin(life::plugin_path())(request::log_verbosely, 0);
+  if (place == "small signal stack") {
+    constexpr auto size = std::size_t{16} << 10;
+    auto* memory = static_cast<char*>(
+        mmap(nullptr, size + 65536, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    mprotect(memory, 65536, PROT_NONE);
+    stack_t stack{};
+    stack.ss_sp = memory + 65536;
+    stack.ss_size = size;
+    life::require(sigaltstack(&stack, nullptr) == 0, "the thread has a signal stack");
   }
+  SOTTO_INFO("before");
+  if (place == "malloc") std::thread(fault_inside_malloc).join();
+  if (place == "smashed stack") fault_with_a_smashed_stack();
   if (place == "sink") {
     // Faults on the writer thread in async mode, and again if the handler calls it.
     sotto::add_sink([](const sotto::record&) { write_to_a_protected_page(); }).release();
@@ -282,13 +330,13 @@ CHILD_SCENARIO(faults_in_an_awkward_place) {
   write_to_a_protected_page();
 }
 
-TEST_CASE("the process reports and dies wherever the fault comes") {
+TEST_CASE("wherever the fault comes, the process reports all that it can, chains and dies") {
   const life::sandbox sync_box;
   const life::sandbox async_box;
-  const std::string place =
-      GENERATE("malloc", "sink", "beside a stuck sink", "handler", "every thread");
-  // The sanitizers replace malloc.
-  if (place == "malloc" && support::any_sanitizer_is_on()) return;
+  const std::string place = GENERATE("malloc", "smashed stack", "small signal stack", "sink",
+                                     "beside a stuck sink", "handler", "every thread");
+  if (place == "malloc" && support::any_sanitizer_is_on())
+    return support::note_skipped("the sanitizers replace malloc");
   // Side by side, since some wait for the deadline.
   const auto scenario = support::scenario("faults_in_an_awkward_place");
   const auto in_mode = [&place](const life::sandbox& box, const char* mode) {
@@ -303,8 +351,13 @@ TEST_CASE("the process reports and dies wherever the fault comes") {
     CHECK(child.signal == SIGSEGV);
     CHECK(log.starts_with("before\n"));
     CHECK(support::count(log, "SIGSEGV") == 1);
-    CHECK(support::contains(log, "\nFrames: 0x"));
-    CHECK(support::contains(log, "life_test@0x"));
+    CHECK(child.out == "earlier handler\n");
+    if (place != "smashed stack") {
+      CHECK_THAT(log, ContainsSubstring("\nFrames: 0x") && ContainsSubstring("life_test@0x"));
+    }
+    if (place != "malloc" && place != "handler") {
+      CHECK_THAT(log, ContainsSubstring("Recent history") && ContainsSubstring("] before\n"));
+    }
   }
 }
 

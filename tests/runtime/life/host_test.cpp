@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "common.hpp"
+#include "runtime/module.hpp"
 
 using life::lines;
 using life::require;
@@ -85,10 +86,10 @@ TEST_CASE("errno, signal handling, the locale and what exec inherits are left al
 }
 
 CHILD_SCENARIO(counts_its_threads) {
-  const std::size_t before = life::thread_count();
+  const auto before = thread_count();
   SOTTO_INFO("printed");
   SOTTO_VLOG(3, "recorded");
-  require(life::thread_count() == before, "no thread was started");
+  require(thread_count() == before, "no thread was started");
 }
 
 TEST_CASE("sync mode starts no thread, even for the recorder and the crash handler") {
@@ -128,8 +129,8 @@ CHILD_SCENARIO(ends_main_with_pthread_exit) {
 }
 
 TEST_CASE("the process ends with its last thread after pthread_exit from main") {
-  // These have threads of their own, or cannot join the main thread.
-  if (support::any_sanitizer_is_on() || support::is_emulated()) return;
+  if (support::any_sanitizer_is_on() || support::is_emulated())
+    return support::note_skipped("sanitizers and emulators have threads of their own");
   const std::string mode = GENERATE("sync", "async");
   const bool watches = GENERATE(false, true);
   const life::sandbox box;

@@ -15,20 +15,17 @@
 
 #include "common.hpp"
 #include "floors.hpp"
-#include "plugin.hpp"
+#include "runtime/module.hpp"
 
 using life::lines;
 using life::numbered;
+using life::plugin_path;
 using life::require;
 using life::starting_with;
 using support::read_lines;
 using support::run_scenario;
 
 namespace {
-
-std::string plugin_path(const std::string& name = "first") {
-  return support::built("tests/runtime/life/lib" + name + "_plugin.so");
-}
 
 struct logs_when_destroyed {
   const char* message;
@@ -41,15 +38,15 @@ CHILD_SCENARIO(unloads_a_plugin_with_records_queued) {
   static std::atomic<bool> stalled = args.at(0) == "async";
   sotto::add_sink([](const sotto::record&) { stalled.wait(true); }).release();
   SOTTO_INFO("host 1");
-  life::plugin(plugin_path()).log(1, 500);
-  require(!life::is_mapped(plugin_path()), "the plugin is unmapped");
+  visit_plugin(plugin_path(), 1, 500);
+  require(!is_mapped(plugin_path()), "the plugin is unmapped");
   stalled = false;
   stalled.notify_all();
 
-  require(!sotto::set_spec("info,plugin=2"), "the spec is good");
+  require(!sotto::set_spec("info,module=1"), "the spec is good");
   require(!sotto::explain().empty(), "explain() survives the plugin");
   SOTTO_INFO("host 2");
-  life::plugin(plugin_path()).log(501, 501);
+  visit_plugin(plugin_path(), 501, 501);
 }
 
 TEST_CASE("a plugin's records outlive it, and it obeys a spec set while it was away") {
@@ -62,7 +59,7 @@ TEST_CASE("a plugin's records outlive it, and it obeys a spec set while it was a
   REQUIRE(child.status == 0);
   lines expected = numbered("plugin", 1, 500);
   expected.insert(expected.begin(), "host 1");
-  expected.insert(expected.end(), {"host 2", "plugin 501", "verbose plugin"});
+  expected.insert(expected.end(), {"host 2", "plugin 501", "0"});
   CHECK(read_lines(box.log()) == expected);
   CHECK(starting_with("plugin", life::recorded_messages(box.recording())) ==
         numbered("plugin", 1, 501));
@@ -71,7 +68,7 @@ TEST_CASE("a plugin's records outlive it, and it obeys a spec set while it was a
 CHILD_SCENARIO(reloads_a_plugin) {
   SOTTO_INFO("host");
   for (int i = 1; i <= std::stoi(args.at(0)); ++i) {
-    life::plugin(plugin_path(i % 2 == 0 ? "first" : "second")).log(i, i);
+    visit_plugin(plugin_path(i % 2 == 0 ? "first" : "second"), i, i);
     sotto::set_spec(i % 2 == 0 ? "info" : "1");
   }
 }
@@ -93,11 +90,11 @@ TEST_CASE("the plugin that created the state may be closed") {
   const std::string mode = GENERATE("sync", "async");
   const life::sandbox box;
   const auto child = support::run(
-      {support::built("tests/runtime/life/plain_host"), plugin_path(), plugin_path("second")},
+      {support::built("tests/runtime/plain_host"), "close", plugin_path(), plugin_path("second")},
       {.env = box.logging({{"SOTTO_MODE", mode}, {"SOTTO_RECORD", "9"}})});
   CAPTURE(mode, child);
   REQUIRE(child.status == 0);
-  CHECK(child.out == "unmapped\n");
+  CHECK(child.out == "unmapped");
   auto logged = read_lines(box.log());
   auto expected = numbered("plugin", 1, 300);
   CHECK(std::is_permutation(logged.begin(), logged.end(), expected.begin(), expected.end()));
@@ -232,8 +229,8 @@ CHILD_SCENARIO(forks_while_threads_log) {
 }
 
 TEST_CASE("children forked while threads log and rotate use their own ids and repeat nothing") {
-  // A child can inherit a sanitizer's allocator lock from a thread that no longer exists.
-  if (support::any_sanitizer_is_on()) return;
+  if (support::any_sanitizer_is_on())
+    return support::note_skipped("a child can inherit the lock of a sanitizer's allocator");
   const std::string mode = GENERATE("sync", "async");
   const std::size_t forks = support::is_emulated() ? 50 : 1000;
   const life::sandbox box;
@@ -290,8 +287,8 @@ TEST_CASE("a forked child loses nothing, however it ends") {
   const std::string mode = GENERATE("sync", "async");
   const std::string flush = GENERATE("always", "error");
   const std::string ending = GENERATE("exit", "_exit", "exec");
-  // ThreadSanitizer mistakes a child's new thread for one of the parent's.
-  if (support::thread_sanitizer_is_on() && mode == "async" && ending == "exit") return;
+  if (support::thread_sanitizer_is_on() && mode == "async" && ending == "exit")
+    return support::note_skipped("ThreadSanitizer takes a child's new thread for the parent's");
   const life::sandbox box;
   const auto child = run_scenario(
       "forks_once",
@@ -302,4 +299,47 @@ TEST_CASE("a forked child loses nothing, however it ends") {
   const auto logged = read_lines(box.log());
   CHECK(starting_with("parent", logged) == numbered("parent", 1, 51));
   CHECK(starting_with("child", logged) == numbered("child", 1, ending == "exit" ? 2000 : 5));
+}
+
+CHILD_SCENARIO(logs_in_its_fork_handlers) {
+  if (args.at(0) == "after sotto's") sotto::flush();
+  pthread_atfork([] { SOTTO_INFO("{} prepare", getpid()); },
+                 [] {
+                   SOTTO_INFO("{} parent", getpid());
+                   sotto::backtrace();  // has a lock of its own
+                 },
+                 [] {
+                   SOTTO_INFO("{} child", getpid());
+                   require(!sotto::configure({.backtrace_frames = 1}), "the child configures");
+                 });
+  SOTTO_INFO("{} start", getpid());
+  const pid_t child = fork();
+  if (child == 0) _exit(0);
+  require(life::wait_status(child) == 0, "the child exits");
+  std::thread([] { SOTTO_INFO("{} end", getpid()); }).join();
+  std::printf("%d", child);
+}
+
+TEST_CASE("the program's own fork handlers may log, whenever they were registered") {
+  const std::string mode = GENERATE("sync", "async");
+  const std::string when = GENERATE("before sotto's", "after sotto's");
+  const life::sandbox box;
+  const auto parent = run_scenario(
+      "logs_in_its_fork_handlers",
+      {.env = box.recording_everything(
+           {{"SOTTO_MODE", mode}, {"SOTTO_FLUSH", "error"}, {"SOTTO_FORMAT", "{pid} {message}"}}),
+       .args = {when}});
+  CAPTURE(mode, when, parent);
+  REQUIRE(parent.status == 0);
+  const std::string in_child = parent.out + " " + parent.out + " child";
+  lines in_parent;
+  for (const char* word : {"start", "prepare", "parent", "end"}) {
+    in_parent.push_back(fmt::format("{0} {0} {1}", parent.pid, word));
+  }
+  CHECK(life::recorded_messages(box.recording(), "{pid} {message}") == in_parent);
+  CHECK(life::recorded_messages(box.recording() + "." + parent.out, "{pid} {message}") ==
+        lines{in_child});
+  lines logged = read_lines(box.log());
+  CHECK(std::erase(logged, in_child) == 1);
+  CHECK(logged == in_parent);
 }

@@ -84,6 +84,7 @@ int terminate_process(handle, unsigned status) noexcept asm("TerminateProcess");
 dword get_current_process_id() noexcept asm("GetCurrentProcessId");
 dword get_current_thread_id() noexcept asm("GetCurrentThreadId");
 dword allocate_fiber_slot(void (*on_end)(void*)) noexcept asm("FlsAlloc");
+void* get_fiber_slot(dword slot) noexcept asm("FlsGetValue");
 int set_fiber_slot(dword slot, void* value) noexcept asm("FlsSetValue");
 
 inline constexpr dword pinned = 0x1;

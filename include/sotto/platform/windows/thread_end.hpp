@@ -20,6 +20,11 @@ class thread_end_hook {
     if (!win32::set_fiber_slot(slot_, asked)) delete asked;
   }
 
+  void* argument() const noexcept {
+    const auto* asked = static_cast<const request*>(win32::get_fiber_slot(slot_));
+    return asked ? asked->argument : nullptr;
+  }
+
   // The slot is not freed, since that would answer every request at once.
   void cancel_all() noexcept { on_end_.store(nullptr); }
 
