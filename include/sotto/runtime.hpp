@@ -4,12 +4,15 @@
 
 #include <fmt/format.h>
 
+#include "statement/fmt.hpp"
+
+SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
 #include "runtime/process_dialects.hpp"
 #include "runtime/process_failure.hpp"
 #include "runtime/process_life.hpp"
 #include "runtime/process_records.hpp"
 #include "runtime/process_settings.hpp"
-#include "statement/fmt.hpp"
+SOTTO_DETAIL_END_WITHOUT_GUESSES
 
 namespace sotto::inline v1::detail {
 

@@ -41,6 +41,24 @@
 #define SOTTO_DETAIL_LIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 1)
 #define SOTTO_DETAIL_UNLIKELY(...) __builtin_expect(static_cast<bool>(__VA_ARGS__), 0)
 
+// g++ raises these after inlining, wrongly and as the including file happens to provoke them: 12
+// does for `"a" + std::string()`. They must not break a user's -Werror.
+#if defined(__GNUC__) && !defined(__clang__)
+// clang-format off
+#define SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES                     \
+  _Pragma("GCC diagnostic push")                               \
+  _Pragma("GCC diagnostic ignored \"-Warray-bounds\"")         \
+  _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")  \
+  _Pragma("GCC diagnostic ignored \"-Wrestrict\"")             \
+  _Pragma("GCC diagnostic ignored \"-Wstringop-overflow\"")    \
+  _Pragma("GCC diagnostic ignored \"-Wstringop-overread\"")
+// clang-format on
+#define SOTTO_DETAIL_END_WITHOUT_GUESSES _Pragma("GCC diagnostic pop")
+#else
+#define SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+#define SOTTO_DETAIL_END_WITHOUT_GUESSES
+#endif
+
 // Whether each operation on doubles is rounded as IEEE 754 says.
 #if __FLT_EVAL_METHOD__ == 0 && !defined(__FAST_MATH__) && !defined(__RECIPROCAL_MATH__)
 #define SOTTO_DETAIL_EXACT_FLOATS true

@@ -22,8 +22,8 @@ class site_table {
     const auto [place, is_new] = ids_.try_emplace(prepared->description(), next);
     if (!is_new) return place->second;
     auto& block = blocks_[block_of(next)];
-    if (!block) block = std::make_unique<owner[]>(std::bit_floor(next));
-    block[next - std::bit_floor(next)] = std::move(prepared);
+    if (!block) block = std::make_unique<owner[]>(first_in_block(next));
+    block[next - first_in_block(next)] = std::move(prepared);
     last_.store(next, std::memory_order_release);  // pairs with last()
     return next;
   }
@@ -31,7 +31,7 @@ class site_table {
   site_id last() const noexcept { return last_.load(std::memory_order_acquire); }
 
   const prepared_site& operator[](site_id id) const noexcept {
-    return *blocks_[block_of(id)][id - std::bit_floor(id)];
+    return *blocks_[block_of(id)][id - first_in_block(id)];
   }
 
  private:
@@ -39,8 +39,9 @@ class site_table {
 
   // Block n holds the ids from 2^n up to twice that.
   static std::size_t block_of(site_id id) noexcept {
-    return static_cast<std::size_t>(31 - std::countl_zero(id));
+    return static_cast<std::size_t>(31 - std::countl_zero(id | 1));
   }
+  static site_id first_in_block(site_id id) noexcept { return site_id{1} << block_of(id); }
 
   std::unique_ptr<owner[]> blocks_[32];
   std::unordered_map<std::string_view, site_id> ids_;
