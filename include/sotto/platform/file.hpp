@@ -98,10 +98,14 @@ class file {
   int descriptor() const noexcept { return descriptor_; }
   int error() const noexcept { return error_; }
 
-  // For a descriptor that the host has closed, and whose number may be in other use by now.
-  void forget() noexcept { descriptor_ = -1; }
-
   inline std::optional<file_status> status() const noexcept;
+
+  // Daemons close descriptors that they did not open. The number may be in other use by now, and
+  // then must be neither written to nor closed.
+  void forget_unless(file_identity expected) noexcept {
+    if (descriptor_ < 0) return;
+    if (const auto now = status(); !now || now->identity != expected) descriptor_ = -1;
+  }
 
   // An advisory lock that lasts while the file is open or mapped. False if another holds it; a
   // file system without locks grants it.

@@ -32,7 +32,10 @@ class datagram_socket {
 #else
 class datagram_socket {
  public:
+  ~datagram_socket() { socket_.forget_unless(identity_); }
+
   int connect(const std::string& path) noexcept {
+    socket_.forget_unless(identity_);
     socket_ = file();
     sockaddr_un address{};
     address.sun_family = AF_UNIX;
@@ -47,12 +50,14 @@ class datagram_socket {
         0) {
       return errno;
     }
+    identity_ = opened.status().value_or(file_status{}).identity;
     socket_ = std::move(opened);
     return 0;
   }
 
   // Gives EAGAIN if the receiver has no room within `patience_ms`.
-  int send(std::string_view datagram, int patience_ms) const noexcept {
+  int send(std::string_view datagram, int patience_ms) noexcept {
+    socket_.forget_unless(identity_);
     if (!socket_) return ENOTCONN;
     const auto attempt = [&] {
       return error_unless(::send(socket_.descriptor(), datagram.data(), datagram.size(), 0) >= 0);
@@ -64,6 +69,7 @@ class datagram_socket {
 
  private:
   file socket_;
+  file_identity identity_;
 };
 #endif
 

@@ -37,6 +37,8 @@ class file_output final : public batching_output {
     follow_path();
   }
 
+  ~file_output() override { file_.forget_unless(status_.identity); }
+
   // Why the file is not open.
   std::optional<std::string> error() const {
     if (file_) return std::nullopt;
@@ -83,6 +85,14 @@ class file_output final : public batching_output {
   }
 
   write_result send(std::string_view text) override {
+    const write_result result = append(text);
+    if (SOTTO_DETAIL_LIKELY(result.error != EBADF) || result.written != 0 || crashing())
+      return result;
+    follow_path();  // the host has closed the descriptor
+    return append(text);
+  }
+
+  SOTTO_DETAIL_INLINE write_result append(std::string_view text) {
     if (!file_)
       return fall_back_ ? fallback_.write(text, crashing()) : write_result{text.size(), 0};
     const write_result result =
@@ -94,8 +104,7 @@ class file_output final : public batching_output {
   // Makes file_ the file that is at the path now, and learns its size.
   SOTTO_DETAIL_COLD void follow_path() {
     next_look_ = coarse_steady_time() + look_interval;
-    if (const auto own = file_.status(); file_ && (!own || own->identity != status_.identity))
-      file_.forget();
+    file_.forget_unless(status_.identity);
     path_ = with_process_id(settings_.path);
     auto now = status_of(path_);
     if (!file_ || !now || now->identity != status_.identity) {
@@ -146,6 +155,9 @@ class file_output final : public batching_output {
 
   // Periods only go forward, so a clock that is stepped back over a boundary does not rotate again.
   SOTTO_DETAIL_COLD void begin_period(std::int64_t period) {
+    // Files are dated by a clock that is up to a tick behind. Rotating before it has caught up
+    // would date the new file in the old period, and the next process would rotate that too.
+    for (int waits = 0; waits < 20 && period_of(coarse_wall_time()) < period; ++waits) sleep_ms(1);
     follow_path();
     // The last records of a period may be written just after it, so the file's time alone is not
     // enough. It tells of earlier runs, and that another process has rotated already.

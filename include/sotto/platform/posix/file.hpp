@@ -82,7 +82,13 @@ inline int file::open(const std::string& path, mode how) noexcept {
   constexpr int always = O_CLOEXEC | O_NOCTTY | O_NONBLOCK;
   if (how == mode::read) return ::open(path.c_str(), always | O_RDONLY);
   if (how == mode::append) {
-    return ::open(path.c_str(), always | O_WRONLY | O_CREAT | O_APPEND, 0666);
+    const int low = ::open(path.c_str(), always | O_WRONLY | O_CREAT | O_APPEND, 0666);
+    // If the host closes it, a low number would go to the very next file that the host opens, and
+    // records would follow. The kernel's first table has 64 places.
+    const int high = low < 0 ? low : ::fcntl(low, F_DUPFD_CLOEXEC, 48);
+    if (high < 0) return low;
+    ::close(low);
+    return high;
   }
   return ::open(path.c_str(), always | O_RDWR | O_CREAT | O_EXCL | O_NOFOLLOW, 0600);
 }
