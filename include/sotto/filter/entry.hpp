@@ -51,7 +51,13 @@ struct spec_entry {
   }
 };
 
-// This and the next return the cause of an error, or nothing.
+// Whether an entry can name the channel. '#' begins a comment in a watched file.
+constexpr bool is_valid_channel(std::string_view name) {
+  return last_of(name, ",;=:@*?/\\#\r\n") == std::string_view::npos &&
+         trim(name).size() == name.size();
+}
+
+// This and the next two return the cause of an error, or nothing.
 constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry) {
   constexpr std::uint64_t highest = INT32_MAX;
   const std::size_t dash = last_of(text, "-");
@@ -62,6 +68,21 @@ constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry)
   if (*last < *first) return "the line range ends before it starts";
   entry.first_line = static_cast<int>(*first);
   entry.last_line = static_cast<int>(*last);
+  return {};
+}
+
+// Slips that would pass for a path, and match nothing in silence.
+constexpr std::string_view check_path(std::string_view path) {
+  if (path.front() == '"' || path.front() == '\'') return "write the path without quotes";
+  if (path.starts_with("\xc2\xa0") || path.ends_with("\xc2\xa0")) {
+    return "it has a no-break space, as text copied from a web page may";
+  }
+  if (path == "SOTTO_LOG") return "a spec holds only what follows 'SOTTO_LOG='";
+  std::size_t word = 0;
+  while (word < path.size() && !is_blank(path[word])) ++word;
+  if (word < path.size() && parse_level(path.substr(0, word))) {
+    return "separate entries with ',' or ';', or write '?' for a blank that is part of the path";
+  }
   return {};
 }
 
@@ -94,7 +115,7 @@ constexpr std::string_view parse_selector(std::string_view text, spec_entry& ent
     return "the path names a folder; end it with '/*' for the files in it";
   }
   entry.path = text;
-  return {};
+  return check_path(text);
 }
 
 constexpr specificity rank_of(const spec_entry& entry) {

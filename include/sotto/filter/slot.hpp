@@ -59,6 +59,8 @@ struct SOTTO_DETAIL_LOCAL slot_storage {
 // Instantiated once per file, so that its statements do not each repeat the work.
 template <literal FloorSpec, literal File, literal Channel>
 struct SOTTO_DETAIL_LOCAL file_key {
+  static_assert(is_valid_channel(Channel.view()),
+                "no spec could select this channel: join its words with '.', '-' or '_'");
   static constexpr level floor_level = floor_of(FloorSpec.view(), File.view(), Channel.view());
   static constexpr int floor = static_cast<int>(floor_level);
   using storage = slot_storage<hash_of(File.view(), Channel.view()), File, Channel, floor_level>;

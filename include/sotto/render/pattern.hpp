@@ -53,6 +53,7 @@ struct pattern {
 // This and the next return the cause of an error, or nothing.
 inline std::string parse_time_format(std::string_view format, pattern_step& step) {
   if (format.empty()) format = step.part == pattern_part::utc ? "%FT%T.%fZ" : "%F %T.%f";
+  if (format.find('%') == std::string_view::npos) return "a time takes a format such as %F %T.%f";
   for (std::size_t i = 0; i < format.size(); ++i) {
     if (format[i] != '%') {
       step.text += format[i];

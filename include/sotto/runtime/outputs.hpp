@@ -36,6 +36,7 @@ SOTTO_DETAIL_COLD std::unique_ptr<output> make_output(const sink_request& reques
   }
   if (const auto* file = std::get_if<file_sink>(&request.target)) {
     if (file->path.empty()) return refuse("a file sink needs a path");
+    if (const problem_text problem = path_kind::problem(file->path)) return refuse(*problem);
     if (const problem_text problem = file_count_kind.problem(file->count))
       return refuse("count: " + *problem);
     return if_open(std::make_unique<file_output>(*file, format, true, warn));

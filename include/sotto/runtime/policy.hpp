@@ -44,6 +44,8 @@ struct known_file {
   file_rules record{};
   std::optional<dialect_threshold> fallback{};  // from the dialect that owns the channel
 
+  std::string full_name() const { return channel.empty() ? name : name + '@' + channel; }
+
   level log_threshold(int line) const {
     return fallback && !log.winner(line) ? fallback->value : log.threshold(line);
   }
@@ -126,8 +128,9 @@ class policy {
   SOTTO_DETAIL_COLD std::string explain() const {
     std::string text;
     for (const auto& [key, file] : files_) {
-      text.append(file.name).append(file.channel.empty() ? "" : "@").append(file.channel);
-      text.append(": ").append(describe_rules(file.log, file.fallback));
+      buffer name;  // log_text takes any bytes
+      append_escaped<escaping::one_line>(name, file.full_name());
+      text.append(name.view()).append(": ").append(describe_rules(file.log, file.fallback));
       if (is_recording()) text.append("; recorded: ").append(describe_rules(file.record));
       if (file.floor != level::all) text.append("; floor: ").append(threshold_text(file.floor));
       text += '\n';
@@ -186,8 +189,7 @@ class policy {
         current.seen[i] = sighting::matched;
       } else if (current.seen[i] == sighting::none) {
         current.seen[i] = sighting::in_other_case;
-        warn_("the entry '" + std::string(entry.text) + "' does not match " + file.name +
-              (file.channel.empty() ? "" : "@") + file.channel +
+        warn_("the entry '" + std::string(entry.text) + "' does not match " + file.full_name() +
               ", because letter case counts in paths and channels");
       }
     }

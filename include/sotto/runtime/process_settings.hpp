@@ -55,9 +55,7 @@ SOTTO_DETAIL_COLD problem_text process_runtime::apply_settings(const pipeline::t
   *now.crash_handler ? crash_reporter_.install<on_crash>() : crash_reporter_.uninstall();
 
   if (now.watch != before.watch) {
-    if (auto found = watched_.follow(now.watch->empty() ? "" : absolute_path(*now.watch))) {
-      replace_spec(lock, std::move(*found));
-    }
+    if (auto found = watched_.follow(*now.watch)) replace_spec(lock, std::move(*found));
   }
   publish_policy(lock);
   threads_.expire_leases();

@@ -100,6 +100,13 @@ struct path_kind : text_kind {
   static void pin(std::string& path) {
     if (!path.empty()) path = absolute_path(path);
   }
+
+  // Unit files and container settings pass on what a shell would have taken out.
+  static problem_text problem(const std::string& path) {
+    if (path.starts_with("~/")) return "only a shell expands '~'; give the full path";
+    if (path.starts_with('"') || path.starts_with('\'')) return "write the path without quotes";
+    return std::nullopt;
+  }
 };
 
 struct format_kind : text_kind {

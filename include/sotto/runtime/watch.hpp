@@ -32,13 +32,15 @@ struct watched_content {
   bool special = false;
 };
 
-// Without its byte order mark and its comments.
+// Without its byte order mark and its comments, and with '\n' for every line end.
 inline std::string spec_text_of(std::string_view content) {
   if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
   std::string text;
   bool in_comment = false;
-  for (const char c : content) {
-    in_comment = c == '#' || (in_comment && c != '\n' && c != '\r');
+  for (std::size_t i = 0; i < content.size(); ++i) {
+    if (content.substr(i, 2) == "\r\n") continue;
+    const char c = content[i] == '\r' ? '\n' : content[i];
+    in_comment = c == '#' || (in_comment && c != '\n');
     if (!in_comment) text += c;
   }
   return text;
