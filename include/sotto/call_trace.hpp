@@ -84,9 +84,9 @@ class call_trace {
   std::unique_ptr<detail::pending_call, detail::abandon_call> call_;
 };
 
-// From now on, traces show this pointer as `0x5581c0 <name>`. An empty name forgets it.
-inline void name_handle(const void* handle, std::string_view name) {
-  detail::the_runtime().name_handle(reinterpret_cast<std::uintptr_t>(handle), name);
+// From now on, traces show this pointer as `0x5581c0 <name>`. An empty or null name forgets it.
+inline void name_handle(const void* handle, detail::text_or_null name) {
+  detail::the_runtime().name_handle(reinterpret_cast<std::uintptr_t>(handle), name.view);
 }
 
 }  // namespace sotto::inline v1

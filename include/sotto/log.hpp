@@ -17,6 +17,7 @@
 #include <string_view>
 
 #include "statement/macros.hpp"
+#include "statement/text_or_null.hpp"
 
 #ifndef SOTTO_SEPARATE_RUNTIME
 #include "runtime.hpp"
@@ -112,8 +113,8 @@
 namespace sotto::inline v1 {
 
 // Replaces the spec in force. A bad spec changes nothing, and gives the message that says why.
-inline std::optional<std::string> set_spec(std::string_view spec) {
-  return detail::the_runtime().set_spec(spec);
+inline std::optional<std::string> set_spec(detail::text_or_null spec) {
+  return detail::the_runtime().set_spec(spec.view);
 }
 
 // The files seen so far, each with its threshold and the entry that set it, and the entries that
@@ -135,13 +136,14 @@ inline std::string recent_history(std::size_t records = 100) {
 
 // Logs ready-made text, as a bridge from another logger does. It obeys the spec as a statement at
 // that file and line would. level::fatal stops the program as SOTTO_FATAL does.
-SOTTO_DETAIL_OUTLINE void log_text(level severity, std::string_view file, int line,
-                                   std::string_view text, std::string_view channel = {}) {
-  const detail::site origin{detail::to_level(static_cast<int>(severity)), line, file, {}, channel};
+SOTTO_DETAIL_OUTLINE void log_text(level severity, detail::text_or_null file, int line,
+                                   detail::text_or_null text, detail::text_or_null channel = {}) {
+  const detail::site origin{
+      detail::to_level(static_cast<int>(severity)), line, file.view, {}, channel.view};
   const detail::route destination = detail::the_runtime().route_of(origin);
   if (destination == 0) return;
   detail::draft* record = detail::open_draft(origin, destination);
-  record->add(detail::item_role::operand, text);
+  record->add(detail::item_role::operand, text.view);
   if (origin.severity == level::fatal) detail::stop(record, true, std::nullopt);
   detail::post_draft(record);
 }

@@ -40,11 +40,19 @@ class prepared_site : public site {
   const format_plan& plan() const noexcept { return plan_; }
 
  private:
+  // Readers of glog's prefix need a name without a colon, and digits, which log_text may not get.
   void append_text_part(const site& origin) {
+    std::string_view name = base_name(origin.file);
+    if (name.empty()) name = "unknown";
     storage_.append(' ');
-    append_escaped<escaping::one_line>(storage_, base_name(origin.file));
+    for (std::size_t colon = 0; (colon = name.find(':')) != std::string_view::npos;) {
+      append_escaped<escaping::one_line>(storage_, name.substr(0, colon));
+      append_text(storage_, "\\x3a");
+      name.remove_prefix(colon + 1);
+    }
+    append_escaped<escaping::one_line>(storage_, name);
     storage_.append(':');
-    append_number(storage_, std::int64_t{origin.line});
+    append_number(storage_, std::int64_t{origin.line < 0 ? 0 : origin.line});
     storage_.append("] ");
   }
 

@@ -31,10 +31,21 @@ inline bool is_bare_in_json(const item& value) {
   });
 }
 
+// Whether a field after the one that has `key` has the same key.
+inline bool is_overridden(const item& key, std::string_view items) {
+  item_reader later(items.substr(static_cast<std::size_t>(key.data + key.size - items.data())));
+  for (item next{}; later.read(next);) {
+    if (next.role == item_role::key && next.text() == key.text()) return true;
+  }
+  return false;
+}
+
+// Some readers refuse an object that repeats a key, so the last field of a name stands for all.
 SOTTO_DETAIL_OUTLINE void append_json_fields(buffer& out, std::string_view items) {
   append_text(out, R"(,"fields":{)");
   const std::size_t start = out.size();
   for_each_field(items, [&](const item& key, const item& value) {
+    if (is_overridden(key, items)) return;
     if (out.size() > start) out.append(',');
     append_quoted_json(out, key);
     out.append(':');

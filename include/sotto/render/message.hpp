@@ -15,7 +15,7 @@ SOTTO_DETAIL_OUTLINE void append_contexts(buffer& out, std::string_view items) {
   item_reader reader(items);
   std::string_view separator;
   for (item next{}; reader.read(next);) {
-    if (next.role != item_role::context) continue;
+    if (next.role != item_role::context || next.size == 0) continue;
     append_text(out, separator);
     append_argument(out, next);
     separator = ": ";

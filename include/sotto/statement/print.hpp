@@ -1,6 +1,7 @@
 // Formatting on the calling thread, for what cannot be deferred.
 #pragma once
 
+#include <exception>
 #include <ostream>
 #include <string_view>
 #include <type_traits>
@@ -155,10 +156,25 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_held_field(draft& record, std::
   record.add(item_role::value, encodable(value));
 }
 
+// As a field, it must not have the quotes that `<<` gives it.
+template <class T>
+concept file_path = requires(const T& value) {
+  value.parent_path();
+  std::string_view(value.native());
+};
+
+template <class T>
+concept plain_exception =
+    std::is_convertible_v<const T*, const std::exception*> && !has_formatter<T> && !has_inserter<T>;
+
 template <class T>
 SOTTO_DETAIL_INLINE void add_field(draft& record, std::string_view key, const T& value) {
   if constexpr (deferrable<T>) {
     add_held_field(record, key, hold(value));
+  } else if constexpr (file_path<T>) {
+    add_field(record, key, value.native());
+  } else if constexpr (plain_exception<T>) {
+    add_field(record, key, value.what());
   } else {
     record.add(item_role::key, key);
     add_described(record, item_role::value, value);
