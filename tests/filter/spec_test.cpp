@@ -134,6 +134,7 @@ TEST_CASE("a path matches whole trailing components") {
   CHECK(selects("C:\\src\\a.cc", "C:\\src\\a.cc"));
   CHECK(selects("ws@2/a.cc", "/ci/ws@2/a.cc"));
   CHECK(selects("my project/a.cc", "/home/my project/a.cc"));
+  CHECK(selects("debug?build/a.cc", "/home/debug build/a.cc"));
   CHECK_FALSE(selects("v1", "v1.2/Makefile"));
 }
 
@@ -172,10 +173,28 @@ TEST_CASE("a line selector turns single statements on or off") {
 
 TEST_CASE("set_spec names a bad entry and changes nothing") {
   support::session log(sotto::delivery_mode::sync, "a/util=1");
-  for (const std::string entry :
-       {"foo=", "net/=2", "foo:1:2=1", "foo@a@b=1", "foo", "foo=100", "foo=-2",
-        "foo=99999999999999999999", "foo=loud", "foo=1x", "foo=1 2", "foo=1=2", "foo:=1",
-        "foo:9-3=1", "foo:1-=1", "foo:99999999999=1", "foo@=1"}) {
+  for (const std::string entry : {"foo=",
+                                  "net/=2",
+                                  "foo:1:2=1",
+                                  "foo@a@b=1",
+                                  "foo",
+                                  "foo=100",
+                                  "foo=-2",
+                                  "foo=99999999999999999999",
+                                  "foo=loud",
+                                  "foo=1x",
+                                  "foo=1 2",
+                                  "foo=1=2",
+                                  "foo:=1",
+                                  "foo:9-3=1",
+                                  "foo:1-=1",
+                                  "foo:99999999999=1",
+                                  "foo@=1",
+                                  "info foo=2",
+                                  "2\tfoo=3",
+                                  "\"foo\"=2",
+                                  "SOTTO_LOG=debug",
+                                  "\u00a0foo=2"}) {
     CAPTURE(entry);
     CHECK_THAT(sotto::set_spec("b/util=1," + entry).value_or("accepted"), ContainsSubstring(entry));
     named_files::a_util();

@@ -42,7 +42,7 @@ std::string error_of(const std::string& pattern) {
 }  // namespace
 
 TEST_CASE("each name of a pattern gives its part of the record") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   CHECK(sample_in("{level} {letter}") == "warning W\n");
   CHECK(sample_in("{pid}/{thread}") == fmt::format("{}/{}\n", getpid(), gettid()));
   CHECK(sample_in("{file}:{line}") == fmt::format("pattern_test.cpp:{}\n", sample_line));
@@ -59,7 +59,7 @@ TEST_CASE("a width pads by characters and never cuts") {
 }
 
 TEST_CASE("a record carries the name of the thread that logged it") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured({.format = "{thread_name} {thread}"});
   pid_t worker = 0;
   std::thread([&] {
@@ -110,6 +110,8 @@ TEST_CASE("a bad pattern's message names the place and the cause") {
       {"{}", "column 1", "thread_name"},
       {"a {time:%H%Q}", "column 3", "'%Q'"},
       {"{time:%}", "column 1", "'%'"},
+      {"{time:HH:mm:ss}", "column 1", "%T"},
+      {"a{utc:<30}", "column 2", "%T"},
       {"{level:wide}", "column 1", "width"},
       {"{level:<99999999999999999999}", "column 1", "width"},
   }));

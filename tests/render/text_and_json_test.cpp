@@ -92,7 +92,7 @@ print(len([json.loads(line, parse_constant=refuse) for line in lines]))
 }  // namespace
 
 TEST_CASE("a text line has glog's prefix") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "9");
+  const support::quiet_console quiet(support::each_mode(), "9");
   sotto::capture captured;
   const int line = __LINE__ + 1;
   SOTTO_ERROR("e");
@@ -109,7 +109,7 @@ TEST_CASE("a text line has glog's prefix") {
 }
 
 TEST_CASE("text keeps data from looking like a record or driving the terminal") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   CHECK(text_of_message("a\n"s + fake_prefix + "b") == "a\n    "s + fake_prefix + "b\n");
   CHECK(text_of_message("one newline\n") == "one newline\n");
   CHECK(text_of_message("\x1b[2J\r\b\x7f") == "\\x1b[2J\\x0d\\x08\\x7f\n");
@@ -119,7 +119,7 @@ TEST_CASE("text keeps data from looking like a record or driving the terminal") 
 }
 
 TEST_CASE("a field's value is quoted where it could be misread") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   CHECK(text_of_field("k", "plain") == "m k=plain\n");
   CHECK(text_of_field("k", "日志") == "m k=日志\n");
   CHECK(text_of_field("k", "") == "m k=\"\"\n");
@@ -131,7 +131,7 @@ TEST_CASE("a field's value is quoted where it could be misread") {
 }
 
 TEST_CASE("no bytes in any part of a record forge a line or reach the terminal raw") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const char* format = GENERATE("text", "I{path} {file} {channel} {context} {message} {fields}");
   const std::string text = rendered(format, log_random_bytes);
 
@@ -147,7 +147,7 @@ TEST_CASE("no bytes in any part of a record forge a line or reach the terminal r
 }
 
 TEST_CASE("a long message or value is not cut") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const std::string huge(700'000, 'x');
   const std::string text = rendered(GENERATE("text", "json", "{message}{fields}"),
                                     [&] { SOTTO_INFO("{}.", huge).with("k", huge + '!'); });
@@ -156,7 +156,7 @@ TEST_CASE("a long message or value is not cut") {
 }
 
 TEST_CASE("a JSON line has the documented keys, in order") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "2");
+  const support::quiet_console quiet(support::each_mode(), "2");
   sotto::capture captured({.format = "json"});
   const int line = __LINE__ + 1;
   SOTTO_INFO("login").with("user", "ann").with("ms", 12);
@@ -178,7 +178,7 @@ TEST_CASE("a JSON line has the documented keys, in order") {
 }
 
 TEST_CASE("every JSON line passes a strict parser, whatever the bytes and numbers") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   using limits = std::numeric_limits<double>;
   const auto parsed = parse_strictly(rendered("json", [] {
     log_random_bytes();
@@ -197,7 +197,7 @@ TEST_CASE("every JSON line passes a strict parser, whatever the bytes and number
 
 TEST_CASE("jq reads back what was logged, with its types") {
   if (!support::is_installed("jq")) return support::note_skipped("jq is not installed");
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const std::string message = "a \"quoted\\\" line\n\ttab \x1b 日志 😀";
   const std::string lines = rendered("json", [&] {
     SOTTO_CONTEXT("job {}", 7);
@@ -218,6 +218,8 @@ TEST_CASE("lnav reads the text format as glog's, with no set-up") {
                         SOTTO_WARNING("two\n{}forged", fake_prefix);
                         SOTTO_ERROR("three");
                         SOTTO_TRACE("four");
+                        sotto::log_text(sotto::level::info, "", -1, "from nowhere");
+                        sotto::log_text(sotto::level::info, "eval:1", 2, "from a script");
                       }));
 
   const auto lnav =
@@ -225,8 +227,8 @@ TEST_CASE("lnav reads the text format as glog's, with no set-up") {
                     ":write-csv-to -", home / "app.log"},
                    {.env = {{"HOME", home.path()}, {"XDG_CONFIG_HOME", home.path()}}});
   CAPTURE(lnav);
-  CHECK(support::lines_of(lnav.out) == strings{"log_level,src_file", "info,text_and_json_test.cpp",
-                                               "warning,text_and_json_test.cpp",
-                                               "error,text_and_json_test.cpp",
-                                               "info,text_and_json_test.cpp"});
+  CHECK(support::lines_of(lnav.out) ==
+        strings{"log_level,src_file", "info,text_and_json_test.cpp",
+                "warning,text_and_json_test.cpp", "error,text_and_json_test.cpp",
+                "info,text_and_json_test.cpp", "info,unknown", "info,eval\\x3a1"});
 }

@@ -7,6 +7,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <optional>
 #include <sotto/log.hpp>
@@ -92,8 +93,8 @@ CHILD_SCENARIO(logs_three_levels) {
 }
 
 TEST_CASE("a terminal gets colour, and each line resets it") {
-  CHECK(shown_on_terminal("logs_three_levels", {{"SOTTO_MODE", GENERATE(support::each_mode_name())},
-                                                {"NO_COLOR", ""}}) ==
+  CHECK(shown_on_terminal("logs_three_levels",
+                          {{"SOTTO_MODE", support::each_mode_name()}, {"NO_COLOR", ""}}) ==
         "\x1b[31me\x1b[0m\n\x1b[33mw\x1b[0m\ni\n");
 }
 
@@ -122,14 +123,14 @@ CHILD_SCENARIO(adds_a_console) {
 }
 
 TEST_CASE("a console sink has its own stream, level and format") {
-  const auto child = support::run_scenario(
-      "adds_a_console", {.env = {{"SOTTO_MODE", GENERATE(support::each_mode_name())}}});
+  const auto child =
+      support::run_scenario("adds_a_console", {.env = {{"SOTTO_MODE", support::each_mode_name()}}});
   CHECK(child.out == "error\nwarning\n");
   CHECK(support::lines_of(child.err).size() == 3);
 }
 
 TEST_CASE("syslog gets one datagram a record, with its facility, severity and name") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "1");
+  const support::quiet_console quiet(support::each_mode(), "1");
   const support::scratch_folder folder;
   const syslog_server server(folder / "socket");
   const auto handle = add_syslog(folder / "socket");
@@ -143,7 +144,7 @@ TEST_CASE("syslog gets one datagram a record, with its facility, severity and na
 }
 
 TEST_CASE("syslog resumes when its daemon is back, with a count of what was lost") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const support::scratch_folder folder;
   std::optional<syslog_server> server(folder / "socket");
   const auto handle = add_syslog(folder / "socket");
@@ -161,8 +162,28 @@ TEST_CASE("syslog resumes when its daemon is back, with a count of what was lost
              ContainsSubstring("sotto lost 3 records") && ContainsSubstring("]: back"));
 }
 
+CHILD_SCENARIO(reuses_the_syslog_descriptor) {
+  auto handle = add_syslog(args.at(0));
+  closefrom(3);
+  std::array<int, 2> own{};
+  if (socketpair(AF_UNIX, SOCK_DGRAM, 0, own.data()) != 0) return;
+  if (args.at(1) == "logs") SOTTO_INFO("for the daemon");
+  handle.remove();
+  char byte = 0;
+  fmt::print("{}", send(own[0], "!", 1, 0) == 1 && recv(own[1], &byte, 1, 0) == 1 && byte == '!');
+}
+
+TEST_CASE("syslog neither writes to nor closes a descriptor that the host has taken over") {
+  const support::scratch_folder folder;
+  const syslog_server server(folder / "socket");
+  const std::string action = GENERATE("logs", "only removes the sink");
+  CHECK(support::run_scenario("reuses_the_syslog_descriptor", {.args = {folder / "socket", action}})
+            .out == "true");
+  CHECK(server.received().size() == (action == "logs" ? 1U : 0U));
+}
+
 TEST_CASE("a syslog daemon that stops reading does not stop the program") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const support::scratch_folder folder;
   const syslog_server server(folder / "socket");
   const auto handle = add_syslog(folder / "socket");

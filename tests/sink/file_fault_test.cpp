@@ -8,11 +8,13 @@
 
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <csignal>
 #include <ctime>
 #include <deque>
 #include <filesystem>
 #include <iostream>
+#include <sotto/configure.hpp>
 #include <sotto/log.hpp>
 #include <string>
 
@@ -28,6 +30,12 @@ namespace {
 
 std::atomic<bool> writes_are_short{false};
 std::atomic<std::time_t> pretended_time{0};
+std::atomic<std::chrono::steady_clock::time_point> next_tick{};
+
+// The clock that dates files moves only at the kernel's tick.
+std::time_t pretended_coarse_time() {
+  return pretended_time - (std::chrono::steady_clock::now() < next_tick.load() ? 1 : 0);
+}
 
 void set_limit(decltype(RLIMIT_FSIZE) resource, rlim_t value) {
   rlimit limit{};
@@ -92,7 +100,8 @@ extern "C" ssize_t write(int fd, const void* buf, size_t n) {
   }
   const ssize_t written =
       syscall(SYS_write, fd, buf, writes_are_short ? std::min<size_t>(n, 7) : n);
-  if (const timespec now{.tv_sec = pretended_time, .tv_nsec = 0}; now.tv_sec != 0) {
+  if (pretended_time != 0) {
+    const timespec now{.tv_sec = pretended_coarse_time(), .tv_nsec = 0};
     futimens(fd, std::array{now, now}.data());
   }
   return written;
@@ -103,7 +112,7 @@ extern "C" int clock_gettime(clockid_t clock_id, timespec* tp) noexcept {
   if (pretended == 0 || (clock_id != CLOCK_REALTIME && clock_id != CLOCK_REALTIME_COARSE)) {
     return static_cast<int>(syscall(SYS_clock_gettime, clock_id, tp));
   }
-  *tp = {.tv_sec = pretended, .tv_nsec = 0};
+  *tp = {.tv_sec = clock_id == CLOCK_REALTIME ? pretended : pretended_coarse_time(), .tv_nsec = 0};
   return 0;
 }
 
@@ -242,6 +251,28 @@ TEST_CASE("a closed pipe raises no SIGPIPE, and its losses are counted") {
                 });
 }
 
+// As a daemon does. The descriptors that it then opens are its own, whatever their numbers.
+CHILD_SCENARIO(closes_every_descriptor) {
+  log_and_flush(0, 5);
+  closefrom(3);
+  const int own = open("own", O_WRONLY | O_CREAT, 0600);
+  log_and_flush(5, 10);
+
+  for (int number = own + 1; number < 64; ++number) dup2(own, number);
+  if (sotto::configure({.file = ""})) _exit(1);
+  for (int number = own; number < 64; ++number) {
+    if (close(number) != 0) _exit(2);
+  }
+}
+
+TEST_CASE("a host that closes the file's descriptor loses no record and no file of its own") {
+  in_both_modes("closes_every_descriptor", {}, [](const log_folder& folder, const auto& child) {
+    CHECK(child.err.empty());
+    CHECK(folder.lines() == numbered(0, 10));
+    CHECK(support::read_file(folder / "own").empty());
+  });
+}
+
 // Logs one record at each of the given times, in seconds since 1970.
 CHILD_SCENARIO(logs_at_times) {
   for (const std::string& time : args) {
@@ -285,7 +316,7 @@ constexpr long long_day = 1'792'879'200;   // midnight before the 25 hours of 25
 
 TEST_CASE("rotation by time happens once at each local boundary") {
   // Records that wait in a queue or a buffer are written after their period has ended.
-  support::environment mode{{"SOTTO_MODE", GENERATE(support::each_mode_name())},
+  support::environment mode{{"SOTTO_MODE", support::each_mode_name()},
                             {"SOTTO_FLUSH", GENERATE("always", "error")}};
   const log_folder folder;
   SECTION("a day of 23 hours") {
@@ -320,9 +351,10 @@ TEST_CASE("rotation by time happens once at each local boundary") {
   }
 }
 
-// Logs one record at each time that arrives on stdin.
+// Logs one record at each time that arrives on stdin, just before a tick.
 CHILD_SCENARIO(logs_when_told) {
   for (std::string time; std::cin >> time;) {
+    next_tick = std::chrono::steady_clock::now() + std::chrono::milliseconds(10);
     scenario_logs_at_times({time});
     fmt::print(stderr, "{} ", time);
   }

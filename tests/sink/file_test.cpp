@@ -43,9 +43,9 @@ CHILD_SCENARIO(keeps_logging) {
 TEST_CASE("a path alone is enough: folders are made, and the console falls silent") {
   const log_folder folder;
   const auto child = support::run_scenario(
-      "logs_range", folder.options({{"SOTTO_FILE", "a/b/app-%p.log"},
-                                    {"SOTTO_MODE", GENERATE(support::each_mode_name())}},
-                                   {"0", "3"}));
+      "logs_range",
+      folder.options({{"SOTTO_FILE", "a/b/app-%p.log"}, {"SOTTO_MODE", support::each_mode_name()}},
+                     {"0", "3"}));
   CHECK(child.err + child.out == "");
   CHECK(support::read_lines(folder / fmt::format("a/b/app-{}.log", child.pid)) == numbered(0, 3));
 }
@@ -53,9 +53,9 @@ TEST_CASE("a path alone is enough: folders are made, and the console falls silen
 TEST_CASE("the console can get a copy of the file") {
   const log_folder folder;
   const auto child = support::run_scenario(
-      "logs_range", folder.options({{"SOTTO_CONSOLE", "stderr"},
-                                    {"SOTTO_MODE", GENERATE(support::each_mode_name())}},
-                                   {"0", "3"}));
+      "logs_range",
+      folder.options({{"SOTTO_CONSOLE", "stderr"}, {"SOTTO_MODE", support::each_mode_name()}},
+                     {"0", "3"}));
   CHECK(support::lines_of(child.err) == numbered(0, 3));
   CHECK(folder.lines() == numbered(0, 3));
 }
@@ -75,8 +75,8 @@ CHILD_SCENARIO(forks_and_logs) {
 TEST_CASE("with %p a forked child gets a file of its own") {
   const log_folder folder;
   const auto parent = support::run_scenario(
-      "forks_and_logs", folder.options({{"SOTTO_FILE", "%p.log"},
-                                        {"SOTTO_MODE", GENERATE(support::each_mode_name())}}));
+      "forks_and_logs",
+      folder.options({{"SOTTO_FILE", "%p.log"}, {"SOTTO_MODE", support::each_mode_name()}}));
   CHECK(support::read_lines(folder / fmt::format("{}.log", parent.pid)) ==
         strings{numbered(0), numbered(2)});
   CHECK(support::read_lines(folder / (parent.out + ".log")) == numbered(1, 2));
@@ -105,7 +105,7 @@ TEST_CASE("files rotate at their size, between records, and the oldest go") {
       "logs_range", folder.options({{"SOTTO_FILE_SIZE", "1K"},
                                     {"SOTTO_FILE_COUNT", "2"},
                                     {"SOTTO_FLUSH", GENERATE("always", "error")},
-                                    {"SOTTO_MODE", GENERATE(support::each_mode_name())}},
+                                    {"SOTTO_MODE", support::each_mode_name()}},
                                    {"0", "170"}));
   CHECK(child.err.empty());
   CHECK(folder.names() == strings{"app.log", "app.log.1", "app.log.2"});
@@ -116,12 +116,12 @@ TEST_CASE("files rotate at their size, between records, and the oldest go") {
 
 TEST_CASE("the edges of size and count") {
   const log_folder folder;
+  const std::string mode = support::each_mode_name();
   const auto run = [&](const char* size, const char* count) {
-    support::run_scenario("logs_range",
-                          folder.options({{"SOTTO_FILE_SIZE", size},
-                                          {"SOTTO_FILE_COUNT", count},
-                                          {"SOTTO_MODE", GENERATE(support::each_mode_name())}},
-                                         {"0", "40"}));
+    support::run_scenario("logs_range", folder.options({{"SOTTO_FILE_SIZE", size},
+                                                        {"SOTTO_FILE_COUNT", count},
+                                                        {"SOTTO_MODE", mode}},
+                                                       {"0", "40"}));
   };
   SECTION("size 0 never rotates") {
     run("0", "2");
@@ -131,6 +131,11 @@ TEST_CASE("the edges of size and count") {
     run("1K", "0");
     CHECK(folder.names() == strings{"app.log"});
     CHECK(folder.lines() == numbered(32, 40));
+  }
+  SECTION("a lower count removes what an earlier run kept") {
+    run("100", "9");
+    run("100", "1");
+    CHECK(folder.names() == strings{"app.log", "app.log.1"});
   }
   SECTION("a record larger than the size gets a file to itself") {
     run("10", "2");
@@ -150,7 +155,7 @@ TEST_CASE("a symbolic link is written through but never rotated, which gives one
 }
 
 TEST_CASE("a record of several lines is never split between two files") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const log_folder folder;
   {
     const auto handle = sotto::add_sink(
@@ -194,7 +199,7 @@ TEST_CASE("four processes share a rotating file: every line is whole and there o
   const log_folder folder;
   const support::environment env{{"SOTTO_FILE_SIZE", std::to_string(size)},
                                  {"SOTTO_FILE_COUNT", "1000"},
-                                 {"SOTTO_MODE", GENERATE(support::each_mode_name())}};
+                                 {"SOTTO_MODE", support::each_mode_name()}};
   std::deque<support::process> children;
   for (int first = 0; first < 4 * each; first += each) {
     children.emplace_back(
@@ -260,9 +265,9 @@ TEST_CASE("logrotate works, by moving and by copytruncate") {
   support::write_file(folder / "conf",
                       fmt::format("{} {{\nrotate 5\n{}\n}}\n", folder.live(), method));
   fs::permissions(folder / "conf", fs::perms::owner_read);
-  support::process child(support::scenario("keeps_logging"),
-                         folder.options({{"SOTTO_FILE_SIZE", "0"},
-                                         {"SOTTO_MODE", GENERATE(support::each_mode_name())}}));
+  support::process child(
+      support::scenario("keeps_logging"),
+      folder.options({{"SOTTO_FILE_SIZE", "0"}, {"SOTTO_MODE", support::each_mode_name()}}));
   REQUIRE(gets_records(folder.live()));
   const auto rotation = support::run({logrotate, "-f", "-s", folder / "state", folder / "conf"});
   CAPTURE(method, rotation);

@@ -33,7 +33,7 @@ struct counting_sink : sotto::sink {
 }  // namespace
 
 TEST_CASE("a sink sees every part of a record") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "3");
+  const support::quiet_console quiet(support::each_mode(), "3");
   std::string seen;
   std::chrono::system_clock::time_point time;
   const auto handle = sotto::add_sink(
@@ -58,7 +58,7 @@ TEST_CASE("a sink sees every part of a record") {
 }
 
 TEST_CASE("several sinks each have their own level and format") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "debug");
+  const support::quiet_console quiet(support::each_mode(), "debug");
   const support::scratch_folder folder;
   sotto::capture everything({.format = "{letter} {message}"});
   sotto::capture errors({.level = sotto::level::error, .format = "{message}?"});
@@ -77,7 +77,7 @@ TEST_CASE("several sinks each have their own level and format") {
 }
 
 TEST_CASE("a sink gets exactly the records logged while its handle holds it") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const auto sink = std::make_shared<counting_sink>();
   for (int i = 0; i < 1000; ++i) SOTTO_INFO("before");
   {
@@ -114,13 +114,14 @@ TEST_CASE("a sink that cannot be added says why") {
   CHECK_THAT(error_of(static_cast<void (*)(const sotto::record&)>(nullptr)),
              ContainsSubstring("null"));
   CHECK_THAT(error_of(sotto::file_sink{.path = ""}), ContainsSubstring("path"));
+  CHECK_THAT(error_of(sotto::file_sink{.path = "~/a"}), ContainsSubstring("'~'"));
   CHECK_THAT(error_of(sotto::file_sink{.path = folder / "a", .count = -1}),
              ContainsSubstring("count"));
   CHECK_THAT(error_of(sotto::file_sink{.path = folder.path()}), ContainsSubstring("directory"));
 }
 
 TEST_CASE("sinks come and go while threads log") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   const auto steady = std::make_shared<counting_sink>();
   const auto steady_handle = sotto::add_sink(steady);
   std::atomic<int> logged{0};
@@ -168,8 +169,8 @@ CHILD_SCENARIO(releases_a_sink) {
 }
 
 TEST_CASE("a released sink stays for good") {
-  const auto child = support::run_scenario(
-      "releases_a_sink", {.env = {{"SOTTO_MODE", GENERATE(support::each_mode_name())}}});
+  const auto child = support::run_scenario("releases_a_sink",
+                                           {.env = {{"SOTTO_MODE", support::each_mode_name()}}});
   CHECK(child.out == "kept");
 }
 
@@ -190,8 +191,8 @@ CHILD_SCENARIO(changes_sinks_inside_a_sink) {
 
 TEST_CASE("a sink may flush, add a sink and remove itself") {
   const auto child = support::run_scenario(
-      "changes_sinks_inside_a_sink", {.env = {{"SOTTO_MODE", GENERATE(support::each_mode_name())}},
-                                      .time_limit = std::chrono::seconds(20)});
+      "changes_sinks_inside_a_sink",
+      {.env = {{"SOTTO_MODE", support::each_mode_name()}}, .time_limit = std::chrono::seconds(20)});
   CAPTURE(child);
   CHECK(child.status == 0);
   CHECK(child.out == "1a2b");
@@ -211,8 +212,8 @@ CHILD_SCENARIO(has_unruly_sinks) {
 
 TEST_CASE("a sink that throws or logs harms no other") {
   const auto child = support::run_scenario(
-      "has_unruly_sinks", {.env = {{"SOTTO_MODE", GENERATE(support::each_mode_name())}},
-                           .time_limit = std::chrono::seconds(20)});
+      "has_unruly_sinks",
+      {.env = {{"SOTTO_MODE", support::each_mode_name()}}, .time_limit = std::chrono::seconds(20)});
   CAPTURE(child);
   CHECK(child.status == 0);
   CHECK(child.out == "ab");
@@ -223,7 +224,7 @@ TEST_CASE("a sink that throws or logs harms no other") {
 }
 
 TEST_CASE("a capture holds the records of its scope, from every thread") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   SOTTO_INFO("before");
   sotto::capture outer;
   SOTTO_INFO("one").with("k", 1);
@@ -238,7 +239,7 @@ TEST_CASE("a capture holds the records of its scope, from every thread") {
 }
 
 TEST_CASE("log_text takes its place at run time, and its text as it is") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured({.format = "{level} {path}:{line} @{channel} {context} {message}"});
   SOTTO_CONTEXT("job");
   for (const int line : {1, 2}) {
@@ -250,8 +251,24 @@ TEST_CASE("log_text takes its place at run time, and its text as it is") {
         "warning a/rather/long/path/2.py:2 @py job 100% {} {x}\n");
 }
 
+TEST_CASE("a null C string, which other loggers give for an unknown file, is empty text") {
+  const support::quiet_console quiet(support::each_mode(), "error");
+  sotto::capture captured({.format = "{path}|{channel}|{message}"});
+  const char* const null = nullptr;
+  REQUIRE_FALSE(sotto::set_spec(null));
+  sotto::log_text(sotto::level::info, null, 0, null, null);
+  sotto::log_text(sotto::level::info, {}, 0, {"cut here", 3}, std::string_view("c"));
+  CHECK(captured.text() == "||\n|c|cut\n");
+}
+
+TEST_CASE("explain keeps a bridged file's name as text") {
+  const support::quiet_console quiet;
+  sotto::log_text(sotto::level::info, "a\x1b[2J\nb.py", 1, "x");
+  CHECK_THAT(sotto::explain(), ContainsSubstring("a\\x1b[2J\\nb.py: info"));
+}
+
 TEST_CASE("log_text obeys the spec in force") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()),
+  const support::quiet_console quiet(support::each_mode(),
                                      "warning,net/*=2,net/a.py:10-19=error,@sql=1");
   const auto is_logged = [](int verbosity, const char* file, int line, const char* channel = "") {
     sotto::capture captured;

@@ -1,6 +1,6 @@
 // For tests that log in the test program itself and read the records back.
 //
-//   const support::quiet_console quiet(GENERATE(support::each_mode()));
+//   const support::quiet_console quiet(support::each_mode());
 //   sotto::capture captured;
 #pragma once
 
@@ -10,15 +10,9 @@
 #include <string_view>
 
 #include "support/catch.hpp"
+#include "support/session.hpp"
 
 namespace support {
-
-inline auto each_mode() {
-  return Catch::Generators::values({sotto::delivery_mode::sync, sotto::delivery_mode::async});
-}
-
-// The same, as values of SOTTO_MODE.
-inline auto each_mode_name() { return Catch::Generators::values<std::string>({"sync", "async"}); }
 
 // Sets the mode and the spec, and leaves the records to the test's own sinks.
 class quiet_console {

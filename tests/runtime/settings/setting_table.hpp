@@ -36,7 +36,7 @@ struct row {
   std::string value;
   sotto::settings field;  // means the same as `value`
   std::string rival;      // a good value that lacks the effect, as the default does
-  std::string bad;        // empty where any text is a value
+  std::string bad;
   support::environment needs{};
   void (*exercise)(patience);
   bool (*has_effect)(const outcome&) = [](const outcome& run) { return run.child.out == "true"; };
@@ -117,7 +117,7 @@ inline const std::vector<row>& rows() {
        see_writer_thread},
       {"SOTTO_OVERFLOW", "drop", {.overflow = sotto::overflow_policy::drop}, "block", "grow",
        {{"SOTTO_MODE", "async"}}, overfill_the_ring, [](run r) { return r.said("sotto dropped"); }},
-      {"SOTTO_FILE", "app.log", {.file = "app.log"}, "other.log", "", {}, log_once,
+      {"SOTTO_FILE", "app.log", {.file = "app.log"}, "other.log", "~/app.log", {}, log_once,
        [](run r) { return r.has_file("app.log"); }},
       {"SOTTO_FILE_SIZE", "4K", {.file_size = 4096}, "1G", "4 parsecs", {{"SOTTO_FILE", "app.log"}},
        log_10k, [](run r) { return r.has_file("app.log.3") && !r.has_file("app.log.5"); }},
@@ -145,7 +145,7 @@ inline const std::vector<row>& rows() {
        [](run r) { return r.said("SIGABRT"); }},
       {"SOTTO_RECORD", "trace", {.record = "trace"}, "info", "loud",
        {{"SOTTO_RECORD_FILE", "flight"}}, see_history},
-      {"SOTTO_RECORD_FILE", "flight", {.record_file = "flight"}, "other", "",
+      {"SOTTO_RECORD_FILE", "flight", {.record_file = "flight"}, "other", "~/flight",
        {{"SOTTO_RECORD", "trace"}},
        [](patience limit) {
          log_once(limit);
@@ -159,7 +159,7 @@ inline const std::vector<row>& rows() {
        }},
       {"SOTTO_CLOCK", "coarse", {.clock = sotto::clock_source::coarse}, "system", "sundial", {},
        see_equal_times},
-      {"SOTTO_WATCH", "spec", {.watch = "spec"}, "other", "", {}, see_watched_spec},
+      {"SOTTO_WATCH", "spec", {.watch = "spec"}, "other", "~/spec", {}, see_watched_spec},
       {"SOTTO_EXPLAIN", "on", {.explain = true}, "off", "please", {{"SOTTO_LOG", "unheard_of=1"}},
        log_once, [](run r) { return r.said("unheard_of"); }},
   };

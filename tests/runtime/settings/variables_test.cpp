@@ -63,7 +63,6 @@ TEST_CASE("each variable and its field do the same, and the environment has the 
     expect(true, setting, setting.value, field::unset);
     expect(true, setting, "", field::set);
     expect(setting.variable == "SOTTO_ON_FATAL", setting, setting.rival, field::set);
-    if (setting.bad.empty()) continue;
 
     const strings warnings = expect(false, setting, setting.bad, field::unset);
     REQUIRE(warnings.size() == 1);
@@ -112,6 +111,7 @@ TEST_CASE("a doubtful value is refused, not guessed at") {
       {"SOTTO_FILE_SIZE", "17179869184G"},
       {"SOTTO_FILE_SIZE", "99999999999999999999"},
       {"SOTTO_FILE_COUNT", "2x"},
+      {"SOTTO_FILE", "\"app.log\""},
       {"SOTTO_FILE_COUNT", "4294967298"},
       {"SOTTO_MODE", "async\nsotto: \x1b[2J"},
   }));
@@ -145,11 +145,11 @@ CHILD_SCENARIO(configures_in_steps) {
 
 TEST_CASE("configure changes only what it sets, from then on, and nothing if a value is bad") {
   const support::scratch_folder folder;
-  const auto child = support::run_scenario(
-      "configures_in_steps", {.env = {{"SOTTO_MODE", GENERATE(support::each_mode_name())},
-                                      {"SOTTO_FLUSH", GENERATE("always", "error")},
-                                      {"SOTTO_CLOCK", "sundial"}},
-                              .directory = folder.path()});
+  const auto child = support::run_scenario("configures_in_steps",
+                                           {.env = {{"SOTTO_MODE", support::each_mode_name()},
+                                                    {"SOTTO_FLUSH", GENERATE("always", "error")},
+                                                    {"SOTTO_CLOCK", "sundial"}},
+                                            .directory = folder.path()});
   CAPTURE(child);
   CHECK(warnings_of(child).size() == 1);
   CHECK_THAT(child.err, support::EndsWith("\n1\n<5>\n"));
@@ -162,22 +162,6 @@ TEST_CASE("configure changes only what it sets, from then on, and nothing if a v
   CHECK_THAT(errors[0], ContainsSubstring("mesage"));
   CHECK_THAT(errors[1], ContainsSubstring("loud"));
   CHECK_THAT(errors[2], ContainsSubstring("file_count"));
-}
-
-CHILD_SCENARIO(sets_the_spec_both_ways) {
-  const auto show = [] { fmt::print("{:d}{:d} ", SOTTO_IS_ON(INFO), SOTTO_IS_ON(DEBUG)); };
-  (void)sotto::configure({.spec = "debug"});
-  show();
-  (void)sotto::set_spec("info");
-  show();
-  (void)sotto::configure({.spec = "trace"});
-  show();
-}
-
-TEST_CASE("set_spec outranks the environment, which outranks configure") {
-  CHECK(support::run_scenario("sets_the_spec_both_ways").out == "11 10 10 ");
-  CHECK(support::run_scenario("sets_the_spec_both_ways", {.env = {{"SOTTO_LOG", "error"}}}).out ==
-        "00 10 10 ");
 }
 
 CHILD_SCENARIO(logs_each_level) {

@@ -133,6 +133,7 @@ CHILD_SCENARIO(spoils_the_spec) {
   fmt::print("{}", verbosity());
   if (cause == "loud") replace("spec", "5\nother=loud\n");
   if (cause == "line 3") replace("spec", "5\r\n# note\r\nother=\r\n");
+  if (cause == "line 2") replace("spec", "5\rother=\r");
   if (cause == "64 KiB") replace("spec", "5" + std::string(1 << 16, ','));
   if (cause == "UTF-16") replace("spec", "\xff\xfe\x35\0"s);
   if (cause == "No such file") fs::remove("spec");
@@ -148,7 +149,7 @@ CHILD_SCENARIO(spoils_the_spec) {
 
 TEST_CASE("a bad or missing file leaves the spec as it was, and warns once") {
   for_each_child("spoils_the_spec",
-                 {"loud", "line 3", "64 KiB", "UTF-16", "No such file", "regular file"},
+                 {"loud", "line 3", "line 2", "64 KiB", "UTF-16", "No such file", "regular file"},
                  [](const std::string& cause, const auto& child) {
                    CHECK(child.out == "1 1 true");
                    CHECK(support::lines_of(child.err).size() == 1);

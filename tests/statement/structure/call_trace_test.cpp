@@ -49,7 +49,7 @@ struct fmt::formatter<unruly> : fmt::formatter<int> {
 };
 
 TEST_CASE("a call and its reply make one record, at the place of the macro") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()), "@rpc=debug");
+  const support::quiet_console quiet(support::each_mode(), "@rpc=debug");
   sotto::capture captured({.format = "{file}:{line} {level} @{channel} {context}: {message}"});
   SOTTO_CONTEXT("job");
   const int line = __LINE__ + 1;
@@ -64,7 +64,7 @@ TEST_CASE("a call and its reply make one record, at the place of the macro") {
 }
 
 TEST_CASE("each way for a call to end has its own words") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   const auto trace = [](const std::string& name, auto finish) {
     SOTTO_CALL_TRACE(call, INFO, name);
@@ -118,7 +118,7 @@ TEST_CASE("arguments are shown as they were when the call began") {
 }
 
 TEST_CASE("the time taken is a field, in microseconds") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   double microseconds = 0;
   const auto handle = sotto::add_sink([&](const sotto::record& record) {
     if (record.fields[0].key == "us") microseconds = std::get<double>(record.fields[0].value);
@@ -164,7 +164,7 @@ TEST_CASE("run passes on references, move-only results, and errno") {
 }
 
 TEST_CASE("a trace can wait for a reply that comes on another thread") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   std::vector<sotto::call_trace> pending;
   for (const int id : {1, 2}) {
@@ -185,7 +185,7 @@ TEST_CASE("a handle shows its latest name, on any thread, until it is forgotten"
   CHECK(shown(handle_at(0x11)) == "0x11");
   sotto::name_handle(handle_at(0x10), "second");
   CHECK(shown(handle_at(0x10)) == "0x10 <second>");
-  sotto::name_handle(handle_at(0x10), "");
+  sotto::name_handle(handle_at(0x10), GENERATE(as<const char*>{}, "", nullptr));
   CHECK(shown(handle_at(0x10)) == "0x10");
 }
 

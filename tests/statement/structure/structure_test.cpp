@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <chrono>
 #include <cstdint>
+#include <filesystem>
 #include <limits>
 #include <memory>
 #include <ostream>
@@ -65,7 +66,7 @@ struct fmt::formatter<witness> : fmt::formatter<std::string_view> {
 };
 
 TEST_CASE("fields keep their types") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured({.format = "json"});
   const char* const null_text = nullptr;
   SOTTO_INFO("m")
@@ -86,8 +87,26 @@ TEST_CASE("fields keep their types") {
         R"("streamed":"1,2"})");
 }
 
+TEST_CASE("a path is shown without quotes of its own, and an exception by its message") {
+  const support::quiet_console quiet(support::each_mode());
+  sotto::capture captured({.format = "json"});
+  const sotto::scoped_field folder("folder", std::filesystem::path("/a"));
+  SOTTO_INFO("m").with("file", std::filesystem::path("b c")).with("error", std::range_error("far"));
+  CHECK(json_fields(captured) == R"({"folder":"/a","file":"b c","error":"far"})");
+}
+
+TEST_CASE("JSON never repeats a key: the last field of a name wins") {
+  const support::quiet_console quiet(support::each_mode());
+  sotto::capture captured({.format = "json"});
+  const sotto::scoped_field outer("id", 1);
+  const sotto::scoped_field user("user", "id");
+  const sotto::scoped_field inner("id", 2);
+  SOTTO_INFO("m").with("id", 3).with("ids", "user");
+  CHECK(json_fields(captured) == R"({"user":"id","id":3,"ids":"user"})");
+}
+
 TEST_CASE("fields go with a format, with operands, or alone") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   SOTTO_INFO("a{}", 1).with("k", 1) << 'b' << 2;
   SOTTO_LOG(INFO).with("k", 2) << std::hex << 255;
@@ -104,11 +123,12 @@ TEST_CASE("the fields of a statement that is off are not evaluated") {
 }
 
 TEST_CASE("contexts and scoped fields nest, and end with their scopes") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   {
     SOTTO_CONTEXT("pass {}", "fold");
     const sotto::scoped_field request("request", 7);
+    SOTTO_CONTEXT("{}", "");
     SOTTO_INFO("a").with("own", 1);
     try {
       SOTTO_CONTEXT("node {}", point{1, 2}.x);
@@ -126,7 +146,7 @@ TEST_CASE("contexts and scoped fields nest, and end with their scopes") {
 }
 
 TEST_CASE("a scope belongs to its thread") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   SOTTO_CONTEXT("main");
   const sotto::scoped_field field("thread", "main");
@@ -138,7 +158,7 @@ TEST_CASE("a scope belongs to its thread") {
 }
 
 TEST_CASE("a scope may be made of temporaries") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   const std::string text(40, 'x');
   {
@@ -151,7 +171,7 @@ TEST_CASE("a scope may be made of temporaries") {
 }
 
 TEST_CASE("a context formats nothing until a record is logged") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   int formatted = 0;
   SOTTO_CONTEXT("{}", witness{&formatted});
@@ -162,7 +182,7 @@ TEST_CASE("a context formats nothing until a record is logged") {
 }
 
 TEST_CASE("a context whose formatter logs does not recurse") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   int formatted = 0;
   SOTTO_CONTEXT("{}", witness{&formatted, true});
@@ -172,7 +192,7 @@ TEST_CASE("a context whose formatter logs does not recurse") {
 }
 
 TEST_CASE("scoped fields may end in any order, as members and coroutines make them") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   sotto::capture captured;
   auto first = std::make_unique<sotto::scoped_field<int>>("a", 1);
   auto second = std::make_unique<sotto::scoped_field<int>>("b", 2);
@@ -184,7 +204,7 @@ TEST_CASE("scoped fields may end in any order, as members and coroutines make th
 }
 
 TEST_CASE("a failed check carries its fields and scopes") {
-  const support::quiet_console quiet(GENERATE(support::each_mode()));
+  const support::quiet_console quiet(support::each_mode());
   REQUIRE_FALSE(sotto::configure({.on_fatal = sotto::fatal_action::throw_error}));
   sotto::capture captured;
   SOTTO_CONTEXT("job");
@@ -196,8 +216,7 @@ TEST_CASE("a failed check carries its fields and scopes") {
 
 TEST_CASE("a channel works with every macro that takes a level") {
   const bool is_on = GENERATE(true, false);
-  const support::quiet_console quiet(GENERATE(support::each_mode()),
-                                     is_on ? "error,@net=2" : "9,@net=error");
+  const support::quiet_console quiet(support::each_mode(), is_on ? "error,@net=2" : "9,@net=error");
   sotto::capture captured({.format = "{channel} {message}"});
   const int verbosity = 2;
   SOTTO_LOG(IN("net", INFO), "log");
