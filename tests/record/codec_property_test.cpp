@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <iomanip>
 #include <limits>
@@ -58,15 +59,22 @@ class generator {
   }
 
   template <class T>
+  T few_decimals() {
+    return static_cast<T>(integer<std::int64_t>()) / one_of<T>({1, 10, 1000, 1e6, 1e7});
+  }
+
+  template <class T>
   T real() {
     using limits = std::numeric_limits<T>;
-    switch (below(4)) {
+    switch (below(5)) {
       case 0:
         return one_of<T>({T{0}, -T{0}, limits::infinity(), -limits::infinity(), limits::quiet_NaN(),
                           limits::epsilon(), T{100000}, T{999999.5}, T{1000000}, T{1} / 10000});
       case 1: return static_cast<T>(std::bit_cast<float>(static_cast<std::uint32_t>(random_())));
       case 2: return static_cast<T>(integer<short>()) / 8;
-      default: return static_cast<T>(integer<std::int64_t>()) / 1000;
+      case 3:  // few decimals, or the nearest value to that
+        return std::nextafter(few_decimals<T>(), below(2) == 0 ? limits::max() : T{0});
+      default: return few_decimals<T>();
     }
   }
 

@@ -107,7 +107,9 @@ class thread_queue {
   SOTTO_DETAIL_INLINE void consume(Deliver deliver, bool may_free) {
     consumed_ = reader_.position();
     last_time_ = next_.time;
-    stored_record record = next_;
+    // Read as 32 bits, or g++ would copy the view in one load, which stalls on peek()'s two stores.
+    const auto size = static_cast<std::uint32_t>(next_.items.size());
+    stored_record record{next_.site, next_.time, {next_.items.data(), size}};
     large_record large{};
     if (SOTTO_DETAIL_UNLIKELY(record.site == on_heap)) {
       large = load<large_record>(record.items.data());

@@ -19,19 +19,19 @@ SOTTO_DETAIL_INLINE bool is_plain(std::string_view text) noexcept {
   // NOLINTBEGIN(portability-simd-intrinsics)
   constexpr std::size_t width = sizeof(__m128i);
   if (text.size() >= width) {
-    const auto special = [&](std::size_t offset) {
+    // Each byte's distance above ' ', which wraps around for the control bytes.
+    const auto distances = [&](std::size_t offset) {
       const __m128i bytes = _mm_loadu_si128(reinterpret_cast<const __m128i*>(text.data() + offset));
-      // The comparison is signed, so it also finds the bytes from 0x80 up.
-      const __m128i found = _mm_or_si128(_mm_cmplt_epi8(bytes, _mm_set1_epi8(' ')),
-                                         _mm_cmpeq_epi8(bytes, _mm_set1_epi8(0x7f)));
-      if constexpr (!Quoted) return found;
-      return _mm_or_si128(found, _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
+      const __m128i above = _mm_sub_epi8(bytes, _mm_set1_epi8(' '));
+      if constexpr (!Quoted) return above;
+      return _mm_or_si128(above, _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('"')),
                                               _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\\'))));
     };
     const std::size_t last = text.size() - width;
-    __m128i found = special(last);
-    for (std::size_t at = 0; at < last; at += width) found = _mm_or_si128(found, special(at));
-    return _mm_movemask_epi8(found) == 0;
+    __m128i most = distances(last);
+    for (std::size_t at = 0; at < last; at += width) most = _mm_max_epu8(most, distances(at));
+    // Any distance past that of '~' gets its top bit set.
+    return _mm_movemask_epi8(_mm_adds_epu8(most, _mm_set1_epi8(0x7f - ('~' - ' ')))) == 0;
   }
   // NOLINTEND(portability-simd-intrinsics)
 #endif

@@ -83,6 +83,16 @@ class buffer {
   SOTTO_DETAIL_INLINE void append(std::string_view text) {
     end_ = copy_bytes(reserve(text.size()), text);
   }
+  // Faster, for a text that is followed by `padding` bytes that may be read.
+  static constexpr std::size_t padding = 32;
+  SOTTO_DETAIL_INLINE void append_padded(std::string_view text) {
+    char* const to = reserve(text.size() + padding);
+    end_ = to + text.size();
+    std::size_t at = 0;
+    do {
+      std::memcpy(to + at, text.data() + at, padding);
+    } while (SOTTO_DETAIL_UNLIKELY((at += padding) < text.size()));
+  }
   SOTTO_DETAIL_INLINE void append(char c) { end_ = store(reserve(1), c); }
 
   void truncate(std::size_t size) noexcept { end_ = begin_ + size; }

@@ -137,14 +137,17 @@ class item_reader {
 
   // Reads the next item if it has this role and the type of `value`.
   template <class Value>
-  bool read(item_role role, Value& value) noexcept {
-    item next{};
-    if (at_ == end_ || *at_ != tag_of(role, type_of(value)) || !read(next)) return false;
+  SOTTO_DETAIL_INLINE bool read(item_role role, Value& value) noexcept {
+    const std::size_t size = rest().size();
+    if (size < encoded_size(Value{}) || *at_ != tag_of(role, type_of(value))) return false;
     if constexpr (std::is_same_v<Value, std::string_view>) {
-      value = next.text();
+      const std::size_t length = load<std::uint32_t>(at_ + 1);
+      if (SOTTO_DETAIL_UNLIKELY(length > size - text_item_overhead)) return false;
+      value = {at_ + text_item_overhead, length};
     } else {
-      value = load<Value>(next.data);
+      value = load<Value>(at_ + 1);
     }
+    at_ += encoded_size(value);
     return true;
   }
 

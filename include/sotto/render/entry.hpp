@@ -25,16 +25,20 @@ class prepared_site : public site {
     append_text_part(origin);
     const std::size_t json_start = storage_.size();
     append_json_part(origin);
+    const std::size_t end = storage_.size();
+    constexpr char padding[buffer::padding]{};
+    storage_.append({padding, sizeof padding});
 
     description_ = storage_.view().substr(0, text_start);
     text_part_ = storage_.view(text_start).substr(0, json_start - text_start);
-    json_part_ = storage_.view(json_start);
+    json_part_ = storage_.view(json_start).substr(0, end - json_start);
     item_reader copy(description_);
     static_cast<site&>(*this) = read_site(copy).value_or(site{});
     plan_.assign(format);
   }
 
   std::string_view description() const noexcept { return description_; }  // as items
+  // For buffer::append_padded.
   std::string_view text_part() const noexcept { return text_part_; }
   std::string_view json_part() const noexcept { return json_part_; }
   const format_plan& plan() const noexcept { return plan_; }

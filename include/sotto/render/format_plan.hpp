@@ -21,7 +21,7 @@ class format_plan {
   // A width, or a number's precision, past this is refused.
   static constexpr std::uint64_t width_limit = 1 << 16;
 
-  // The plan points into `format`.
+  // The plan points into `format`, which buffer::padding bytes must follow.
   SOTTO_DETAIL_COLD void assign(std::string_view format) {
     steps_.clear();
     in_order_ = true;
@@ -50,13 +50,15 @@ class format_plan {
       return;
     }
     for (const step& next : steps_) {
-      out.append(next.literal);
+      out.append_padded(next.literal);
       if (next.index == no_argument) continue;
-      item value{};
-      if (SOTTO_DETAIL_UNLIKELY(!items.next_is(item_role::argument) || !items.read(value))) {
+      if (SOTTO_DETAIL_LIKELY(next.spec.empty() &&
+                              append_next_if_common<item_role::argument>(out, items)))
+        continue;
+      if (item value{}; !items.next_is(item_role::argument) || !items.read(value)) {
         append_text(out, missing_argument);
-      } else if (SOTTO_DETAIL_LIKELY(next.spec.empty())) {
-        append_argument_inline(out, value);
+      } else if (next.spec.empty()) {
+        append_argument(out, value);
       } else {
         append_with_spec(out, next, value, {});
       }

@@ -66,7 +66,7 @@ SOTTO_DETAIL_OUTLINE void append_json_context(buffer& out, std::string_view item
 
 inline void render_json(buffer& out, const entry& record, calendar& utc) {
   out.commit(utc.write_stamp(copy_bytes(out.reserve(48), R"({"time":")"), record.time));
-  out.append(record.origin.json_part());
+  out.append_padded(record.origin.json_part());
   out.commit(record.thread.write_id(out.reserve(sizeof record.thread.id_text)));
   if (SOTTO_DETAIL_UNLIKELY(starts_with_scopes(record.items)))
     append_json_context(out, record.items);

@@ -38,7 +38,9 @@ SOTTO_DETAIL_OUTLINE bool append_message(buffer& out, const format_plan& format,
     has_fields = has_fields || next.role == item_role::key;
   }
   format.apply(out, reader);
-  while (reader.read(next)) {
+  while (!reader.rest().empty()) {
+    if (append_next_if_common<item_role::operand>(out, reader)) continue;
+    if (!reader.read(next)) break;
     if (next.role == item_role::operand) append_operand(out, next);
     has_fields = has_fields || next.role == item_role::key;
   }

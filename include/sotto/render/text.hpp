@@ -39,7 +39,7 @@ inline void render_text(buffer& out, const entry& record, calendar& local) {
   char* at = store(out.reserve(64), level_letter(record.origin.severity));
   at = store(local.write_stamp(at, record.time), ' ');
   out.commit(record.thread.write_id(at));
-  out.append(record.origin.text_part());
+  out.append_padded(record.origin.text_part());
 
   const std::size_t start = out.size();
   if (SOTTO_DETAIL_UNLIKELY(starts_with_scopes(record.items))) {
