@@ -148,7 +148,7 @@ TEST_CASE("no bytes in any part of a record forge a line or reach the terminal r
 
 TEST_CASE("a long message or value is not cut") {
   const support::quiet_console quiet(support::each_mode());
-  const std::string huge(700'000, 'x');
+  const std::string huge = '<' + std::string(700'000, 'x');
   const std::string text = rendered(GENERATE("text", "json", "{message}{fields}"),
                                     [&] { SOTTO_INFO("{}.", huge).with("k", huge + '!'); });
   CHECK(support::contains(text, huge + '.'));

@@ -174,7 +174,7 @@ class pipeline {
         wait_for_room(self);
       }
     }
-    std::atomic_signal_fence(std::memory_order_seq_cst);  // as in try_post
+    std::atomic_signal_fence(std::memory_order_seq_cst);  // as in publish_queued
     const bool filling =
         self.pending.backlog() > thread_queue::capacity / 4 && writer_.is_napping();
     if (filling || writer_.asleep().load(std::memory_order_relaxed)) wake_writer(self);
