@@ -24,7 +24,8 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
 
   template <void (*Handle)(const crash_signal&)>
   void install() {
-    capture_stack(frame_room_);  // the unwinder's first call loads and allocates
+    const void* unused[2];
+    capture_stack(unused);  // the unwinder's first call loads and allocates
     signals_.install<Handle>();
   }
   void uninstall() noexcept { signals_.uninstall(); }
@@ -54,6 +55,7 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
       items_.truncate(0);
       const auto take_step = [&] {
         if (step == plain_step) report_plainly(self, frame_limit);
+        if (step == frames_step) report_frames(frame_limit);
         if (step == symbols_step && !frames_.empty()) report_symbols(frame_limit);
         if (step == history_step && history && outputs_work_) report_history(*history);
         if (step == chaining_step) signals_.call_previous(signal_);
@@ -64,7 +66,7 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
   }
 
  private:
-  enum : int { plain_step, symbols_step, history_step, chaining_step, steps };
+  enum : int { plain_step, frames_step, symbols_step, history_step, chaining_step, steps };
   static constexpr unsigned deadline_seconds = 3;  // for each step
 
   using text = std::string_view;
@@ -91,11 +93,17 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
     send();
     outputs_work_.store(true);
 
-    signal_.with_interrupted_state([&](const void* first) {
-      const auto room = std::span(frame_room_).first(frame_limit + own_frame_allowance);
-      const auto all = frames_from(capture_stack(room), first);
-      frames_ = all.first((std::min)(all.size(), frame_limit));
+    signal_.with_interrupted_state([&](const void* instruction) {
+      first_frame_ = instruction;
+      capture_stack(std::span(frame_room_).first(frame_limit + own_frame_allowance));
     });
+  }
+
+  // As many as the walk had stored when it ended or faulted. Needs no heap.
+  void report_frames(std::size_t frame_limit) {
+    const auto end = std::find(frame_room_.begin(), frame_room_.end(), nullptr);
+    frames_ = frames_from({frame_room_.begin(), end}, first_frame_);
+    frames_ = frames_.first((std::min)(frames_.size(), frame_limit));
     if (frames_.empty()) return;
     add(text("Frames:"));
     for (const void* frame : frames_) add(' ', address_of(frame));
@@ -145,9 +153,10 @@ class SOTTO_DETAIL_LOCAL crash_reporter {
   std::atomic<bool> outputs_work_{false};
   thread_label thread_;
   prepared_site origin_{site{.severity = level::fatal, .file = "sotto"}};
-  const void* frame_room_[backtrace_frame_limit + own_frame_allowance]{};
+  std::array<const void*, backtrace_frame_limit + own_frame_allowance> frame_room_{};
+  const void* first_frame_ = nullptr;
   std::span<const void*> frames_;
-  buffer items_{16 * std::size(frame_room_)};
+  buffer items_{16 * frame_room_.size()};
 };
 
 }  // namespace sotto::inline v1::detail

@@ -78,10 +78,9 @@ support::run_options crashing(const life::sandbox& box, support::environment var
                               lines args = {}) {
   const std::string hands_off =
       "handle_segv=0:handle_sigbus=0:handle_sigfpe=0:use_sigaltstack=0:report_signal_unsafe=0";
-  variables.insert({{"SOTTO_CRASH_HANDLER", "on"},
-                    {"ASAN_OPTIONS", hands_off},
-                    {"UBSAN_OPTIONS", hands_off},
-                    {"TSAN_OPTIONS", hands_off}});
+  for (const char* name : {"ASAN_OPTIONS", "UBSAN_OPTIONS", "TSAN_OPTIONS"})
+    variables[name] = hands_off;
+  variables.emplace("SOTTO_CRASH_HANDLER", "on");
   return {.env = box.logging(std::move(variables)),
           .args = std::move(args),
           .time_limit = std::chrono::seconds(60)};
@@ -352,9 +351,7 @@ TEST_CASE("wherever the fault comes, the process reports all that it can, chains
     CHECK(log.starts_with("before\n"));
     CHECK(support::count(log, "SIGSEGV") == 1);
     CHECK(child.out == "earlier handler\n");
-    if (place != "smashed stack") {
-      CHECK_THAT(log, ContainsSubstring("\nFrames: 0x") && ContainsSubstring("life_test@0x"));
-    }
+    CHECK_THAT(log, ContainsSubstring("\nFrames: 0x") && ContainsSubstring("life_test@0x"));
     if (place != "malloc" && place != "handler") {
       CHECK_THAT(log, ContainsSubstring("Recent history") && ContainsSubstring("] before\n"));
     }
