@@ -107,7 +107,11 @@ class crash_deadline {
     sigevent event{};
     event.sigev_notify = SIGEV_THREAD_ID;
     event.sigev_signo = number;
+#ifdef sigev_notify_thread_id
+    event.sigev_notify_thread_id = static_cast<pid_t>(thread_id());
+#else  // older glibc has no public name for it
     event._sigev_un._tid = static_cast<pid_t>(thread_id());
+#endif
     const itimerspec once{{0, 0}, {seconds, 0}};
     if (::syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer_) == 0 &&
         ::syscall(SYS_timer_settime, timer_, 0, &once, nullptr) == 0) {
