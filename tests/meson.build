@@ -10,6 +10,10 @@
 
 subdir('support')
 
+if not is_variable('sotto_tool')
+  warning('The sotto command is not built, so the tests that read recordings are left out.')
+endif
+
 test_dep = declare_dependency(dependencies: [support_dep, runtime_dep])
 test_options = {'timeout': 600}
 
