@@ -130,12 +130,14 @@ CROSS
 row_windows() {
   need_packages g++-mingw-w64-x86-64-posix wine wine64
   borrow_headers
-  build_app x86_64-w64-mingw32-g++-posix -static -isystem headers -DFMT_HEADER_ONLY
+  local mingw=(x86_64-w64-mingw32-g++-posix -static -isystem headers -DFMT_HEADER_ONLY)
+  build_app "${mingw[@]}"
   # The overrides keep Wine from fetching .NET and a browser engine, and from starting a debugger.
   export WINEPREFIX=$root/build/wine WINEDEBUG=-all WINEDLLOVERRIDES='mscoree,mshtml,winedbg.exe='
   mkdir -p "$WINEPREFIX"
   quietly wine wineboot --init
   verify_app modules timeout 60 wine app.exe
+  verify_exit_while_busy timeout 60 wine app.exe
 
   # A name that is not ASCII, and a way down that Windows users type.
   LANG=C.UTF-8 SOTTO_FILE='日志\é.log' wine app.exe statements
@@ -148,8 +150,15 @@ row_windows() {
   expect crash.txt 'last words$'
   expect crash.txt 'Crashed: SIGABRT'
 
+  # The same program inside a DLL, whose threads Windows would kill at exit.
+  mkdir dll
+  build_app "${mingw[@]}" -shared -Dmain=run -Wl,--export-all-symbols -o dll/app.dll
+  echo 'int run(int, char**); int main(int argc, char** argv) { return run(argc, argv); }' |
+    "${mingw[@]}" -xc++ - -xnone dll/app.dll -o dll/host.exe
+  verify_exit_while_busy timeout 60 wine dll/host.exe
+
   # Neither order of inclusion clashes with <windows.h>, and sotto does not bring it in.
-  local compile=(x86_64-w64-mingw32-g++-posix "${strictly[@]}" -fsyntax-only -isystem headers)
+  local compile=("${mingw[@]}" "${strictly[@]}" -fsyntax-only)
   "${compile[@]}" -include windows.h "$consumer/app.cpp"
   "${compile[@]}" -include glog/logging.h -MD -MF headers.txt "$consumer/glog_app.cpp"
   expect_no headers.txt '/windows\.h'

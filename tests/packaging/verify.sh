@@ -55,6 +55,12 @@ verify_files() {
   ((records == 2000)) || fail "$records records survive rotation once each, not 2000"
 }
 
+verify_exit_while_busy() {
+  rm -f flood.log
+  SOTTO_MODE=async SOTTO_FILE=flood.log "$@" flood || fail "it did not exit cleanly"
+  (($(wc -l <flood.log) == 100000)) || fail "records were lost at exit"
+}
+
 verify_failed_check() {
   local trace=$1
   shift

@@ -110,7 +110,8 @@ class background_thread {
       return nullptr;
     };
 #ifdef _WIN32
-    return ::pthread_create(&handle_, nullptr, run, &owner) == 0;
+    // Exit kills threads, locks held or not, before it runs a DLL's destructors.
+    return win32::is_in_executable() && ::pthread_create(&handle_, nullptr, run, &owner) == 0;
 #else
     sigset_t blocked;
     sigset_t previous;

@@ -46,4 +46,8 @@ int main(int argc, char** argv) {
     SOTTO_INFO("last words");
     std::abort();
   }
+  if (job == "flood") {
+    for (int i = 0; i < 100'000; ++i) SOTTO_INFO("record {}", i);
+  }
+  return 0;
 }

@@ -126,6 +126,16 @@ inline std::string narrow(std::wstring_view wide) {
   return text;
 }
 
+// Whether this copy of the code is outside any DLL.
+inline bool is_in_executable() noexcept {
+  static const char here = 0;
+  handle holder = 0;
+  handle executable = 0;
+  get_module_handle(by_address | uncounted, &here, &holder);
+  get_module_handle(uncounted, nullptr, &executable);
+  return holder == executable;
+}
+
 // Of the executable, if `library` is 0.
 inline std::string module_path(handle library) {
   constexpr dword longest_path = 32768;
