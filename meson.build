@@ -10,10 +10,14 @@ add_project_arguments(cxx.get_supported_arguments('-Wshadow', '-Wconversion'), l
 
 fmt_dep = dependency('fmt', version: '>=9.1', include_type: 'system')
 
-boost_dep = dependency('boost', version: '>=1.74', include_type: 'system',
-  required: get_option('stacktrace'))
+# Only headers are needed, and newer Mesons do not find a Boost that has no libraries.
+stacktrace = get_option('stacktrace')
+boost_dep = dependency('boost', include_type: 'system',
+  required: stacktrace.disabled() ? stacktrace : false)
+has_stacktrace = cxx.has_header('boost/stacktrace/safe_dump_to.hpp', dependencies: boost_dep,
+  required: stacktrace)
 
-libbacktrace = get_option('libbacktrace').require(boost_dep.found(),
+libbacktrace = get_option('libbacktrace').require(has_stacktrace,
   error_message: 'it needs the stacktrace feature, and so Boost')
 libbacktrace_dep = cxx.find_library('backtrace',
   required: libbacktrace.disable_auto_if(host_machine.system() != 'linux'))
@@ -22,7 +26,7 @@ system_deps = [dependency('threads'), dependency('dl', required: false)]
 
 # Both are always stated, so that a consumer behaves as configured whatever headers it can see.
 sotto_defines = [
-  '-DSOTTO_USE_STACKTRACE=@0@'.format(boost_dep.found().to_int()),
+  '-DSOTTO_USE_STACKTRACE=@0@'.format(has_stacktrace.to_int()),
   '-DSOTTO_USE_LIBBACKTRACE=@0@'.format(libbacktrace_dep.found().to_int()),
 ]
 

@@ -91,7 +91,7 @@ row_newest() {
   need_conda_prefix "$prefix" gxx fmt 'catch2>=3' libboost-headers cli11 meson pkg-config
   # conda-forge has no libbacktrace; Debian's is plain C and links anywhere.
   ln -sf "$(g++ -print-file-name=libbacktrace.a)" "$prefix/lib/"
-  export PATH=$prefix/bin:$PATH BOOST_ROOT=$prefix
+  export PATH=$prefix/bin:$PATH
   unset CXX
   micromamba list --prefix "$prefix" '^(gxx|fmt|catch2|libboost-headers|cli11|meson)$'
   build_app g++ -O2 -isystem "$prefix/include" -lfmt "${with_lines[@]}"
