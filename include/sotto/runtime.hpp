@@ -2,11 +2,11 @@
 // it in exactly one source file of the program, and the others compile without it.
 #pragma once
 
-#include <fmt/format.h>
-
 #include "statement/fmt.hpp"
 
 SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+#include <fmt/format.h>  // g++ 16 guesses wrongly about fmt 12 writing a double to a pointer
+
 #include "runtime/process_dialects.hpp"
 #include "runtime/process_failure.hpp"
 #include "runtime/process_life.hpp"
