@@ -42,3 +42,9 @@ need_conda_prefix() {
   micromamba create --quiet --yes --prefix "$prefix" --channel conda-forge "$@" >&2 &&
     echo "$*" >"$stamp"
 }
+
+# The loggers that the benchmark compares, in $peers.
+need_peers() {
+  peers=${root:?}/build/peers
+  need_conda_prefix "$peers" 'spdlog>=1.15' 'glog>=0.7' 'libabseil>=20250000' quill libboost-headers
+}

@@ -24,7 +24,7 @@ struct specificity {
   int components = 0;
   int literals = 0;
   int narrowness = 0;
-  auto operator<=>(const specificity&) const = default;
+  auto operator<=>(const specificity&) const = default;  // NOLINT(modernize-use-nullptr)
 };
 
 // Its views point into the text of the spec.

@@ -21,7 +21,7 @@ struct text_or_null {
       : view(text) {}
   // NOLINTEND(google-explicit-constructor)
 
-  std::string_view view{""};
+  std::string_view view{""};  // NOLINT(readability-redundant-string-init): never a null pointer
 };
 
 }  // namespace sotto::inline v1::detail
