@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <ctime>
+#include <sotto/delivery/dispatcher.hpp>
 #include <sotto/log.hpp>
 #include <span>
 #include <thread>
@@ -139,6 +140,54 @@ TEST_CASE("under block, a thread sleeps on its full ring and loses nothing") {
   CHECK(counts_up({messages.begin() + 1, messages.end()}, total));
 }
 
+TEST_CASE("the writer sleeps while it gives way to a thread that is held up") {
+  sotto::detail::delivery_mutex mutex;
+  std::atomic<bool> served{false};
+  mutex.lock();
+  std::thread waiter([&] {
+    const std::lock_guard lock(mutex);
+    served = true;
+  });
+  std::thread writer([&] {
+    while (!served) mutex.give_way();
+  });
+  CHECK(support::wait_until([&] {
+    const auto before = processor_time_of(writer);
+    std::this_thread::sleep_for(100ms);
+    return processor_time_of(writer) - before < 10ms;
+  }));
+  mutex.unlock();
+  waiter.join();
+  writer.join();
+}
+
+#ifdef __linux__
+CHILD_SCENARIO(logs_first_from_a_pinned_thread) {
+  const auto count_cores = [] {
+    cpu_set_t cores;
+    sched_getaffinity(0, sizeof cores, &cores);
+    return CPU_COUNT(&cores);
+  };
+  SOTTO_CHECK(!sotto::configure({.mode = delivery_mode::async}));
+  std::atomic<int> writer_cores{0};
+  const auto sink = sotto::add_sink([&](const sotto::record&) { writer_cores = count_cores(); });
+  std::thread([] {
+    cpu_set_t one{};
+    CPU_SET(static_cast<std::size_t>(sched_getcpu()), &one);
+    SOTTO_PCHECK(sched_setaffinity(0, sizeof one, &one) == 0);
+    SOTTO_INFO("first");
+  }).join();
+  SOTTO_CHECK(support::wait_until([&] { return writer_cores != 0; }));
+  SOTTO_CHECK_EQ(writer_cores, count_cores());
+}
+
+TEST_CASE("the writer gets the cores of the thread that configured, not of the first to log") {
+  const auto child = support::run_scenario("logs_first_from_a_pinned_thread");
+  CAPTURE(child);
+  CHECK(child.status == 0);
+}
+#endif
+
 TEST_CASE("under drop, every record is written or reported, and a FATAL is always written") {
   support::session log(delivery_mode::async);
   REQUIRE_FALSE(sotto::configure({.overflow = sotto::overflow_policy::drop}));
@@ -184,6 +233,19 @@ TEST_CASE("records near or above the size of the ring arrive whole and in order"
   }
   const bool same = log.take() == expected;  // too long to print
   CHECK(same);
+}
+
+TEST_CASE("while the sink stalls, records too large for the ring take bounded memory") {
+  support::session log(delivery_mode::async);
+  REQUIRE_FALSE(sotto::configure({.overflow = sotto::overflow_policy::drop}));
+  const std::string text(2 * ring_size, 'x');
+  stalled_writer writer;
+  for (int i = 0; i < 10; ++i) SOTTO_INFO("{}", text);
+  writer.release();
+  const texts messages = log.take();
+  CHECK(std::count(messages.begin(), messages.end(), text) == 4);
+  // The report stands where the gap is.
+  CHECK(messages.back().starts_with("sotto dropped 6 records"));
 }
 
 TEST_CASE("every record arrives at exit, with no shutdown call") {

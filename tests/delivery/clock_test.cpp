@@ -12,13 +12,20 @@
 #include "support/support.hpp"
 
 namespace {
-std::atomic<int> wall_clock_step{0};  // in seconds
+std::atomic<int> wall_clock_step{0};    // in seconds
+std::atomic<int> steady_clock_step{0};  // in milliseconds
+thread_local int wall_clock_readings = 0;
 }  // namespace
 
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" int clock_gettime(clockid_t clock, timespec* time) noexcept {
   const auto result = static_cast<int>(syscall(SYS_clock_gettime, clock, time));
   if (clock == CLOCK_REALTIME || clock == CLOCK_REALTIME_COARSE) time->tv_sec += wall_clock_step;
+  if (clock == CLOCK_REALTIME) ++wall_clock_readings;
+  if (clock == CLOCK_MONOTONIC) {
+    const long nanoseconds = time->tv_nsec + steady_clock_step * 1'000'000L;
+    *time = {time->tv_sec + nanoseconds / 1'000'000'000, nanoseconds % 1'000'000'000};
+  }
   return result;
 }
 
@@ -52,6 +59,35 @@ TEST_CASE("times stay within 1 ms of the system clock, or a tick of the coarse o
                                            {.env = {{"SOTTO_MODE", mode}, {"SOTTO_CLOCK", clock}},
                                             .args = {clock == "coarse" ? "100" : "1"}});
   CAPTURE(clock, mode, child);
+  CHECK(child.status == 0);
+}
+
+CHILD_SCENARIO(loses_its_cycle_counter) {
+  int next = 0;
+  const auto sink = sotto::add_sink([&](const sotto::record& record) {
+    if (record.message != "now") SOTTO_CHECK_EQ(record.message, std::to_string(next++));
+  });
+  int logged = 0;
+  const auto statement_reads_the_system_clock = [&] {
+    const int before = wall_clock_readings;
+    SOTTO_INFO("{}", logged++);
+    return wall_clock_readings != before;
+  };
+  for (int i = 0; i < 3; ++i) {  // time to learn the counter's rate
+    statement_reads_the_system_clock();
+    std::this_thread::sleep_for(2ms);
+    sotto::flush();
+  }
+  steady_clock_step = 100;  // as if the counter had stood still for that long
+  SOTTO_CHECK(support::wait_until(statement_reads_the_system_clock));
+  SOTTO_CHECK(is_stamped_within(1ms));
+  SOTTO_CHECK_EQ(next, logged);
+}
+
+TEST_CASE("a cycle counter that stalls is given up for the system clock, and order is kept") {
+  const auto child =
+      support::run_scenario("loses_its_cycle_counter", {.env = {{"SOTTO_MODE", "async"}}});
+  CAPTURE(child);
   CHECK(child.status == 0);
 }
 

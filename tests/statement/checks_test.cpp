@@ -190,6 +190,14 @@ TEST_CASE("checks take awkward operands") {
   CHECK(OUTCOME(SOTTO_CHECK([&] { return *owner == 1; }())) == "passed");
 }
 
+TEST_CASE("an atomic compares as its value does") {
+  support::session log;
+  const std::atomic<std::size_t> count{3};
+  CHECK(OUTCOME(SOTTO_CHECK_EQ(count, 3)) == "passed");
+  CHECK(OUTCOME(SOTTO_CHECK_NEAR(count, 4, 1)) == "passed");
+  CHECK_THAT(OUTCOME(SOTTO_CHECK_LT(count, -1)), EndsWith("(3 vs. -1)"));
+}
+
 TEST_CASE("two char pointers are compared and printed as addresses") {
   support::session log;
   const std::vector<char> unterminated(2, 'x');

@@ -7,9 +7,11 @@
 #include <atomic>
 #include <cerrno>
 #include <chrono>
+#include <coroutine>
 #include <cstring>
 #include <sotto/capture.hpp>
 #include <sotto/log.hpp>
+#include <sstream>
 #include <thread>
 
 #include "statement/every_macro.hpp"
@@ -53,6 +55,35 @@ std::ostream& operator<<(std::ostream& stream, talkative value) {
 struct throwing {};
 std::ostream& operator<<(std::ostream&, throwing) { throw std::runtime_error("no way"); }
 
+struct checked_when_printed {};
+std::ostream& operator<<(std::ostream& stream, checked_when_printed) {
+  SOTTO_CHECK_EQ(1, 2);
+  return stream;
+}
+
+// sotto has a function of this name too.
+[[maybe_unused]] int value_of(const struct identifier&) { return 0; }
+struct identifier {};
+
+// Leaves the coroutine for another thread to resume.
+struct handover : std::suspend_always {
+  std::coroutine_handle<>& parked;
+  void await_suspend(std::coroutine_handle<> self) const { parked = self; }
+  int await_resume() const { return 7; }
+};
+
+struct task {
+  struct promise_type {
+    task get_return_object() { return {}; }
+    std::suspend_never initial_suspend() { return {}; }
+    std::suspend_never final_suspend() noexcept { return {}; }
+    void return_void() {}
+    void unhandled_exception() { std::terminate(); }
+  };
+};
+
+task log_across_threads(handover next) { SOTTO_LOG(INFO) << std::hex << 10 << co_await next; }
+
 struct talkative_in_fmt {
   bool throws = false;
 };
@@ -65,6 +96,13 @@ struct fmt::formatter<talkative_in_fmt> : fmt::formatter<int> {
     SOTTO_INFO("formatting {}", 1);
     if (value.throws) throw std::runtime_error("no way");
     return fmt::formatter<int>::format(2, context);
+  }
+};
+
+template <>
+struct fmt::formatter<identifier> : fmt::formatter<int> {
+  auto format(identifier, fmt::format_context& context) const {
+    return fmt::formatter<int>::format(1, context);
   }
 };
 
@@ -155,6 +193,41 @@ TEST_CASE("statements work in a constexpr function") {
   volatile int three = 3;
   CHECK(doubled(three) == 6);
   CHECK(log.take() == texts{"doubling 3!"});
+}
+
+TEST_CASE(
+    "the compiler does not fold a statement or SOTTO_IS_ON into a constant of its own accord") {
+  support::session log;
+  const bool on = SOTTO_IS_ON(INFO);
+  static const bool once = [] {
+    SOTTO_INFO("once");
+    return true;
+  }();
+  const int generic = [](auto n) {
+    SOTTO_LOG(INFO) << n;
+    return n;
+  }(7);
+  CHECK((on && once && generic == 7));
+  CHECK(log.take() == texts{"once", "7"});
+}
+
+TEST_CASE("a char array without a terminator is read only to its end") {
+  support::session log(support::each_mode());
+  const struct {
+    char tag[2];
+    char next[4];
+  } packet{{'a', 'b'}, "xyz"};
+  SOTTO_INFO("{} {}", packet.tag, packet.next) << packet.tag;
+  SOTTO_INFO(fmt::runtime("{} {}"), packet.tag, packet.next) << std::hex << packet.tag;
+  OUTCOME(SOTTO_FATAL("{} {}", packet.tag, packet.next) << packet.tag);
+  CHECK(log.take() == texts(3, "ab xyzab"));
+}
+
+TEST_CASE("an operand that makes the stream fail does not silence the rest") {
+  support::session log(support::each_mode());
+  const std::stringstream empty;
+  SOTTO_LOG(INFO) << "a " << empty.rdbuf() << 1 << empty.rdbuf() << talkative{};
+  CHECK(log.take() == texts{"a 1<10>"});
 }
 
 TEST_CASE("a record names its function, file and line") {
@@ -252,6 +325,32 @@ TEST_CASE("an operand or a formatter may log") {
   CHECK(log.take() == texts{"formatting 1", "a 2 b"});
 }
 
+TEST_CASE("statements that end on another thread leave a bounded number of drafts there") {
+  support::session log(support::each_mode());
+  const auto spare_drafts = [] {
+    int count = 0;
+    for (auto* each = sotto::detail::this_producer().spare_drafts; each; each = each->next_spare)
+      ++count;
+    return count;
+  };
+  const int before = spare_drafts();
+  std::vector<std::coroutine_handle<>> parked(200);
+  std::thread([&] {
+    for (auto& each : parked) log_across_threads({{}, each});
+  }).join();
+  for (const auto& each : parked) each.resume();
+  CHECK(log.take() == texts(parked.size(), "a7"));
+  CHECK(spare_drafts() - before < 50);
+}
+
+TEST_CASE("a function of the user's is not taken for sotto's own") {
+  support::session log;
+  const sotto::capture lines({.format = "{context}"});
+  SOTTO_CONTEXT("{}", identifier{});
+  SOTTO_INFO();
+  CHECK_THAT(lines.text(), support::StartsWith("1"));
+}
+
 TEST_CASE("a formatter that throws leaves a note, and the statement returns") {
   support::session log(support::each_mode());
   SOTTO_LOG(INFO) << "a " << throwing{} << " b";
@@ -259,6 +358,34 @@ TEST_CASE("a formatter that throws leaves a note, and the statement returns") {
   SOTTO_INFO("later");
   CHECK(log.take() ==
         texts{"a [exception: no way] b", "formatting 1", "a [exception: no way] b", "later"});
+}
+
+TEST_CASE("a check that fails in a formatter stops the statement, whatever is thrown") {
+  support::session log(support::each_mode());
+  const auto statement = [] { SOTTO_LOG(INFO) << checked_when_printed{}; };
+  CHECK_THROWS_AS(statement(), sotto::fatal_error);
+  REQUIRE_FALSE(sotto::configure(
+      {.on_fatal = [](const sotto::fatal_error& error) { throw std::logic_error(error.what()); }}));
+  CHECK_THROWS_AS(statement(), std::logic_error);
+  CHECK_NOTHROW([] { SOTTO_LOG(INFO) << throwing{}; }());
+}
+
+TEST_CASE("what a fatal handler has captured may log as it is copied or destroyed") {
+  struct owner {
+    owner() = default;
+    owner(const owner&) { SOTTO_VLOG(++verbosity()); }
+    ~owner() { SOTTO_VLOG(++verbosity()); }
+    // A level that is new to its statement takes the runtime's lock.
+    static int& verbosity() {
+      static int last = 0;
+      return last;
+    }
+  };
+  support::session log(support::each_mode(), "99");
+  REQUIRE_FALSE(sotto::configure({.on_fatal = [held = owner()](const sotto::fatal_error&) {}}));
+  log.take();
+  REQUIRE_FALSE(sotto::configure({.on_fatal = sotto::fatal_action::throw_error}));
+  CHECK(log.take().size() == 1);
 }
 
 TEST_CASE("a format that fails only at run time leaves a note") {

@@ -10,6 +10,7 @@
 #include <thread>
 #include <vector>
 
+#include "../platform/clock.hpp"
 #include "../record/ring.hpp"
 #include "../render/site_table.hpp"
 #include "../sink/dialect.hpp"
@@ -30,12 +31,19 @@ class delivery_mutex {
   bool try_lock() { return mutex_.try_lock(); }
   void unlock() { mutex_.unlock(); }
 
-  // Returns once a thread that is waiting has had its turn.
+  // Returns once a thread that is waiting has had its turn. That may take long: a sink may be
+  // stalled, or the thread may have a lower priority, to which yielding gives no time.
   void give_way() const noexcept {
     const unsigned turn = turns_.load(std::memory_order_relaxed);
+    int yields_left = 100;
     while (waiting_.load(std::memory_order_relaxed) != 0 &&
            turns_.load(std::memory_order_relaxed) == turn) {
-      std::this_thread::yield();
+      if (yields_left == 0) {
+        sleep_ms(1);
+      } else {
+        --yields_left;
+        std::this_thread::yield();
+      }
     }
   }
 

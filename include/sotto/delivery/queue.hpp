@@ -8,6 +8,7 @@
 #include <memory>
 #include <mutex>
 #include <new>
+#include <utility>
 
 #include "../platform/mapping.hpp"
 #include "../record/cycle_clock.hpp"
@@ -70,12 +71,15 @@ class thread_queue {
     waiting_.store(false);
   }
 
-  void count_drop() noexcept { dropped_.fetch_add(1, std::memory_order_relaxed); }
+  void count_drop() noexcept { dropped_.fetch_add(1, std::memory_order_release); }
 
   // The consumer's side.
 
-  // Fixes the records that peek() will see.
+  // Fixes the records that peek() will see, and the drops that take_drops() will count.
   void take_snapshot() noexcept {
+    // Pairs with count_drop(), so a drop is reported after the records that came before it.
+    if (dropped_.load(std::memory_order_relaxed) != 0)
+      drops_to_report_ += dropped_.exchange(0, std::memory_order_acquire);
     earlier_snapshot_ = snapshot_;
     snapshot_ = head_.load(std::memory_order_acquire);  // pairs with ring_writer::publish
     reader_ = {};
@@ -136,11 +140,7 @@ class thread_queue {
     room_.notify_one();
   }
 
-  std::uint64_t take_drops() noexcept {
-    return dropped_.load(std::memory_order_relaxed) == 0
-               ? 0
-               : dropped_.exchange(0, std::memory_order_relaxed);
-  }
+  std::uint64_t take_drops() noexcept { return std::exchange(drops_to_report_, 0); }
 
   // The records are the parent's to write.
   void after_fork() noexcept {
@@ -149,6 +149,7 @@ class thread_queue {
     tail_.store(consumed_);
     heap_bytes_.store(0);
     dropped_.store(0);
+    drops_to_report_ = 0;
     waiting_.store(false);
     std::construct_at(&mutex_);
     std::construct_at(&room_);
@@ -193,6 +194,7 @@ class thread_queue {
   std::uint64_t consumed_ = 0;
   std::uint64_t snapshot_ = 0;
   std::uint64_t earlier_snapshot_ = 0;
+  std::uint64_t drops_to_report_ = 0;
   std::int64_t last_time_ = 0;
   thread_label label_;
 };

@@ -16,6 +16,8 @@ using route = std::uint8_t;
 inline constexpr route to_outputs = 1;  // written before the statement returns
 inline constexpr route to_queue = 2;
 inline constexpr route to_recorder = 4;
+// Not a place: the draft is one of more than a pool needs, and may be freed on the slow path.
+inline constexpr route surplus_draft = 8;
 
 // Threads keep a pool of drafts, so a statement allocates nothing. A statement owns its draft
 // outright: its operands may log, throw, or resume on another thread.

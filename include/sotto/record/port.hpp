@@ -115,6 +115,8 @@ struct producer {
 
   scope* innermost_scope = nullptr;
   int formatter_depth = 0;
+  std::size_t drafts_made = 0;
+  unsigned failures = 0;  // counts FATALs and failed checks
   streams::dialect_stream* spare_streams = nullptr;
 
   SOTTO_DETAIL_INLINE draft& take_draft(site_id site, route destination) noexcept {
@@ -164,6 +166,7 @@ class runtime {
   // Starts a record that the fast path could not, with the thread's scopes.
   virtual draft* open_draft(producer&, const call_site&, std::string_view format) noexcept = 0;
   virtual draft* open_draft(producer&, const site&, route) noexcept = 0;
+  virtual void free_draft(draft*) noexcept = 0;
 
   // Delivers a record that the fast path could not.
   virtual void submit(producer&, route, site_id, std::string_view items) noexcept = 0;

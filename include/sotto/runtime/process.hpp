@@ -35,6 +35,7 @@ class SOTTO_DETAIL_LOCAL process_runtime final : public runtime, writer_thread::
   route route_of(const site&) noexcept override;
   draft* open_draft(producer&, const call_site&, std::string_view format) noexcept override;
   draft* open_draft(producer&, const site&, route) noexcept override;
+  void free_draft(draft*) noexcept override;
   void submit(producer&, route, site_id, std::string_view items) noexcept override;
   void wake_writer() noexcept override;
   std::int64_t refresh_history_clock(producer&) noexcept override;

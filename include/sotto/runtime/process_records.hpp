@@ -44,7 +44,12 @@ inline draft* process_runtime::open_draft(producer& self, const call_site& call,
                                           std::string_view format) noexcept {
   const call_site::format_binding* bound = call.find(format);
   const site_id site = bound ? bound->site : bind_format(call, format);
-  draft& record = self.take_draft(site, call.destination.load(std::memory_order_relaxed));
+  route destination = call.destination.load(std::memory_order_relaxed);
+  // A statement whose operand resumes on another thread takes its draft along, and that thread's
+  // pool must not grow without end.
+  constexpr std::size_t pool_size = 32;
+  if (!self.spare_drafts && ++self.drafts_made > pool_size) destination |= surplus_draft;
+  draft& record = self.take_draft(site, destination);
   add_scopes(self, record);
   return &record;
 }
@@ -57,13 +62,18 @@ inline draft* process_runtime::open_draft(producer& self, const site& origin,
   return &record;
 }
 
+inline void process_runtime::free_draft(draft* record) noexcept {
+  delete record->stream;
+  delete record;
+}
+
 inline void process_runtime::submit(producer& source, route destination, site_id site,
                                     std::string_view items) noexcept {
   auto& self = static_cast<thread_state&>(source);
   contain(
       [&] {
         if ((destination & to_recorder) != 0) record(self, site, items);
-        if ((destination & ~to_recorder) != 0)
+        if ((destination & (to_outputs | to_queue)) != 0)
           pipeline_.submit(self, (destination & to_queue) != 0, site, items);
       },
       [](const char*) { warn("a record was lost for want of memory"); });

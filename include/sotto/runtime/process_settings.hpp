@@ -5,17 +5,33 @@
 
 namespace sotto::inline v1::detail {
 
+// Settings are copied and destroyed under the locks, where what a handler has captured must not be:
+// its destructor may log.
+inline settings with_shared_handler(settings source) {
+  auto* handler = source.on_fatal ? std::get_if<fatal_handler>(&*source.on_fatal) : nullptr;
+  if (handler && *handler) {
+    *handler = [shared = std::make_shared<fatal_handler>(std::move(*handler))](
+                   const fatal_error& error) { (*shared)(error); };
+  }
+  return source;
+}
+
 SOTTO_DETAIL_COLD std::optional<std::string> process_runtime::configure(const settings& wanted) {
   const host_guard guard;
   if (problem_text problem = check_settings(wanted)) return problem;
+  const settings changes = with_shared_handler(wanted);
+  decltype(settings::on_fatal) former_on_fatal;  // outlives the locks
   problem_text problem;
   {
     const pipeline::turn mine(pipeline_, this_thread());
     if (!mine.outermost()) return "configure cannot be called from a sink";
     mine.flush();  // earlier records go where they were meant to
     state_lock lock(mutex_);
-    overlay(from_program_, wanted);
+    former_on_fatal = from_program_.on_fatal;
+    overlay(from_program_, changes);
     problem = apply_settings(mine, lock);
+    // The writer inherits its cores and priority, better from here than from a busy, pinned thread.
+    if (*settings_.mode == delivery_mode::async) pipeline_.writer().wake();
     resume_watching(lock);
   }
   attach(true);  // so that this thread has its signal stack at once

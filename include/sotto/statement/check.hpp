@@ -2,6 +2,7 @@
 // failure with both values in it.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -62,6 +63,12 @@ SOTTO_DETAIL_INLINE constexpr const T& check_operand(const T& value) noexcept
   return value;
 }
 
+// Read once, so that a failure prints the value that was compared.
+template <class T>
+SOTTO_DETAIL_INLINE T check_operand(const std::atomic<T>& value) noexcept {
+  return value.load();
+}
+
 // Marks the end of the check's own text, where a blank goes if the statement adds a message.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* end_lead(draft* record) noexcept {
   record->lead_size = the_runtime().message_of(*record).size();
@@ -81,7 +88,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* condition_failed(const file_slot& sl
   return end_lead(open_check(slot, line, function, text));
 }
 
-// std::string and its like, but not an iterator or a std::atomic<char*>.
+// std::string and its like, but not a class that stands for a pointer.
 template <class T>
 concept text_class = std::is_class_v<T> &&
     (std::is_convertible_v<const T&, std::string_view> || std::is_constructible_v<T, std::string>);
@@ -163,8 +170,9 @@ struct check_site {
     if (holds<relation::eq>(a, b)) return true;  // equal infinities have no difference
     const auto within = [&](const auto& larger, const auto& smaller) {
       if constexpr (std::is_integral_v<A> && std::is_integral_v<B>) {
-        return holds<relation::le>(
-            static_cast<std::uint64_t>(larger) - static_cast<std::uint64_t>(smaller), tolerance);
+        using wide = std::make_unsigned_t<std::common_type_t<A, B, std::uint64_t>>;
+        return holds<relation::le>(static_cast<wide>(larger) - static_cast<wide>(smaller),
+                                   tolerance);
       } else {
         using common = std::common_type_t<A, B>;
         return holds<relation::le>(static_cast<common>(larger) - static_cast<common>(smaller),

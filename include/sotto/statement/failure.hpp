@@ -24,6 +24,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, in
 // Returns only if the failure is to be thrown.
 inline fatal_error report_failure(draft& record, std::optional<int> error, const void* caller,
                                   bool unwinding, void (*after_message)(const failure&) = nullptr) {
+  ++this_producer().failures;
   record.must_stop = false;
   record.destination = 0;
   std::string message = the_runtime().message_of(record);

@@ -161,11 +161,14 @@
 
 namespace sotto::inline v1::detail {
 
-// Takes the call site that SOTTO_IS_ON has no use for.
+// Takes the call site that SOTTO_IS_ON has no use for. It is not constexpr, or the compiler would
+// settle `const bool on = SOTTO_IS_ON(INFO)` as false.
 struct unused_call {
   struct {
     // NOLINTNEXTLINE(misc-unconventional-assign-operator)
-    constexpr const call_site* operator=(const call_site* found) const noexcept { return found; }
+    SOTTO_DETAIL_INLINE const call_site* operator=(const call_site* found) const noexcept {
+      return found;
+    }
   } call;
 };
 

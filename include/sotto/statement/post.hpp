@@ -94,6 +94,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const site& origin,
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) noexcept {
   producer& self = this_producer();
   the_runtime().submit(self, record->destination, record->site, record->items());
+  if (SOTTO_DETAIL_UNLIKELY(record->destination & surplus_draft) && self.spare_drafts)
+    return the_runtime().free_draft(record);
   record->release_excess();
   self.return_draft(*record);
 }

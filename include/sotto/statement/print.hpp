@@ -15,17 +15,22 @@
 namespace sotto::inline v1::detail {
 
 // Runs `print`, which extends the draft's text with the help of the user's code. That code may
-// throw, or log the very object that it is printing; the record survives both.
+// throw, or log the very object that it is printing; the record survives both. If a check fails
+// in it, whatever the fatal handler throws goes through.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void run_printer(draft& record, const void* value,
                                                          void (*print)(draft&, const void*)) {
   constexpr int depth_limit = 8;
+  producer& self = this_producer();
+  const unsigned earlier_failures = self.failures;
   struct nesting {
     int& depth;
     ~nesting() { --depth; }
-  } const nested{++this_producer().formatter_depth};
+  } const nested{++self.formatter_depth};
   if (nested.depth > depth_limit) return record.extend_text("[left out: nested too deeply]");
   contain<fatal_error>([&] { print(record, value); },
                        [&](const char* what) {
+                         if (self.failures != earlier_failures)
+                           std::rethrow_exception(std::current_exception());
                          for (const char* part : {"[exception: ", what, "]"})
                            record.extend_text(part);
                        });
@@ -46,7 +51,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_r
   record.end_text();
 }
 
-// fmt refuses a null C string, which deferred formatting prints.
+// Deferred formatting prints a null C string, which fmt refuses, and stays inside an array that has
+// no terminator, which fmt does not.
 template <class T>
 SOTTO_DETAIL_INLINE const T& printable(const T& value) noexcept {
   return value;
@@ -54,6 +60,10 @@ SOTTO_DETAIL_INLINE const T& printable(const T& value) noexcept {
 template <c_string T>
 SOTTO_DETAIL_INLINE const char* printable(const T& value) noexcept {
   return value ? value : "(null)";
+}
+template <std::size_t Size>
+SOTTO_DETAIL_INLINE const char* printable(const char (&value)[Size], std::string&& copy = {}) {
+  return hold(value).size() < Size ? value : copy.assign(value, Size).c_str();
 }
 
 template <class... Args>
@@ -69,10 +79,12 @@ concept streamable = requires(std::ostream& stream, T&& value) {
   stream << static_cast<T&&>(value);
 };
 
-// The draft's stream, through which every later operand then goes.
+// The draft's stream, through which every later operand then goes. An operand that made it fail,
+// as an empty streambuf does, must not silence the rest.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE std::ostream& operand_stream(draft& record) {
   if (!record.streaming) the_runtime().open_stream(record);
   record.streaming = true;
+  if (!record.stream->good()) record.stream->clear();
   return *record.stream;
 }
 

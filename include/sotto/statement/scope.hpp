@@ -95,7 +95,8 @@ class context : linked_scope {
     const auto& self = static_cast<const context&>(base);
     std::apply(
         [&](const auto&... values) {
-          add_formatted_values(record, item_role::context, self.format_, value_of(values)...);
+          add_formatted_values(record, item_role::context, self.format_,
+                               detail::value_of(values)...);
         },
         self.values_);
   }
