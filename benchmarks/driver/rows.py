@@ -143,6 +143,14 @@ def _throughput() -> Iterator[Row]:
         target = Target("at least", bound, reference, text)
         yield _row(label, RATE, _PER_SECOND, {"sotto": job}, target)
 
+    jobs = _each(_ASYNC, runs.throughput, message="computed")
+    jobs["limit"] = runs.throughput("bare", message="computed")
+    targets = (
+        Target("at least", 4, "quill"),
+        Target("at least", 0.7, "the bare loop", Figure(jobs["limit"], _PER_SECOND)),
+    )
+    yield _row("Async, with a 17-digit double", RATE, _PER_SECOND, jobs, *targets)
+
 
 def _sync() -> Iterator[Row]:
     for label, mode, bound in (
@@ -207,8 +215,8 @@ def _tenfold(label: str, metric: str, base: int, job: Callable[[int], Job]) -> I
 
 def _filter_scaling() -> Iterator[Row]:
     yield from _tenfold(
-        "First pass over {} files",
-        "first_pass_ms",
+        "First pass over {} files, start-up aside",
+        "files_ms",
         20,
         lambda files: runs.sites("sotto", files=files, spec_entries=100),
     )

@@ -60,7 +60,7 @@ def _pacing(
         "threads": threads,
         "burst": burst,
         "bursts": bursts,
-        "warm_up": (200 if library in _SYNC_ONLY else 1500) // threads,
+        "warm_up": 200 // threads if library in _SYNC_ONLY else max(1700 // threads, 400),
         "pause": pause,
         "pause_us": pause_us,
     }
@@ -110,6 +110,7 @@ def throughput(
     mode: str = "async",
     threads: int = 1,
     lines: int = 0,
+    message: str = "mixed",
     variables: Variables | None = None,
 ) -> Run:
     """Slower set-ups get fewer lines, so that every run lasts some tenths of a second."""
@@ -118,7 +119,7 @@ def throughput(
         fast = mode == "async" and library != "quill"
         lines = 100_000 if slow else 2_000_000 if fast else 1_000_000
     more = {"threads": threads, "lines": lines}
-    return _run(library, "throughput", mode=mode, variables=variables, more=more)
+    return _run(library, "throughput", mode=mode, message=message, variables=variables, more=more)
 
 
 def off(library: str, *, shared: bool = False) -> Run:

@@ -123,8 +123,9 @@ class checker {
   bool take_rest(string_view& text, int id) const {
     if (kind_ == "long") return take(text, " sent ") && take(text, data_.body);
     if (kind_ == "user_type") return take(text, " at ") && take_number(text, payload::millis(id));
-    if (!take(text, " took ") || !take_number(text, payload::millis(id))) return false;
-    if (kind_ == "mixed") return take(text, " ms for ") && take(text, data_.path);
+    const double millis = kind_ == "computed" ? payload::computed(id) : payload::millis(id);
+    if (!take(text, " took ") || !take_number(text, millis)) return false;
+    if (kind_ != "numbers") return take(text, " ms for ") && take(text, data_.path);
     return take(text, " ms, bytes: ") && take_number(text, payload::bytes(id));
   }
 

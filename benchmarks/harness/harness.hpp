@@ -14,6 +14,9 @@ namespace bench {
 // Runs one statement `count` times, with the ids from `first` on.
 using statement_loop = void (*)(const payload& data, int first, int count);
 
+// The size of sotto's batches, for each logger whose buffer can be set.
+inline constexpr std::size_t write_buffer_bytes = std::size_t{256} * 1024;
+
 inline constexpr int statements_per_off_iteration = 8;
 inline constexpr std::chrono::milliseconds off_measuring_time{25};
 

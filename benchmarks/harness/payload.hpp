@@ -30,6 +30,9 @@ struct payload {
     return table[static_cast<std::size_t>(id) % table.size()];
   }
 
+  // Most of these take 16 or 17 digits, which only a format string prints.
+  static double computed(int id) { return millis(id) / 7; }
+
   static std::uint64_t bytes(int id) { return static_cast<std::uint64_t>(id) * 4099; }
 };
 

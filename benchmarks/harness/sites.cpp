@@ -23,7 +23,13 @@ void measure(const arguments& args) {
     return nanoseconds_since(start);
   };
 
-  report("first_pass_ms", time_passes(1) / 1e6);
+  const auto start = timer::now();
+  files.front()(0);
+  const double start_up = nanoseconds_since(start);
+  const double other_files = time_passes(1);
+  report("first_pass_ms", (start_up + other_files) / 1e6);
+  report("files_ms", other_files / 1e6 * args.number("files") / (args.number("files") - 1));
+
   double best = std::numeric_limits<double>::max();
   for (const auto end = timer::now() + off_measuring_time; timer::now() < end;) {
     best = std::min(best, time_passes(passes));

@@ -39,7 +39,7 @@ class file_sink final : public absl::LogSink {
  private:
   std::FILE* file_;
   bool flushes_;
-  std::vector<char> buffer_ = std::vector<char>(std::size_t{64} * 1024);
+  std::vector<char> buffer_ = std::vector<char>(write_buffer_bytes);
   // Abseil's prefix is glog's without the year.
   std::string letter_and_year_ = absl::FormatTime("I%Y", absl::Now(), absl::LocalTimeZone());
 };

@@ -34,7 +34,7 @@ class batch {
   void end_line(char* out) {
     *out++ = '\n';
     end_ = out;
-    if (end_ >= buffer_.data() + batch_bytes) write();
+    if (end_ >= buffer_.data() + write_buffer_bytes) write();
   }
 
   void write() {
@@ -47,7 +47,6 @@ class batch {
   }
 
  private:
-  static constexpr std::size_t batch_bytes = std::size_t{256} * 1024;
   static constexpr std::size_t longest_line = 2048;
 
   void refresh_time() {
@@ -67,7 +66,7 @@ class batch {
   unsigned lines_ = 0;
   std::array<char, sizeof "I20001231 23:59:59."> second_{};
   std::string place_ = fmt::format(" {} statements.hpp:{}] ", getpid(), __LINE__);
-  std::vector<char> buffer_ = std::vector<char>(batch_bytes + longest_line);
+  std::vector<char> buffer_ = std::vector<char>(write_buffer_bytes + longest_line);
   char* end_ = buffer_.data();
 };
 

@@ -39,8 +39,11 @@ void start(const setup& wanted) {
       "%(log_level_short_code)%(time) %(thread_id) %(short_source_location)] %(message)",
       "%Y%m%d %H:%M:%S.%Qus", quill::Timezone::LocalTime,
       /*add_metadata_to_multi_line_logs=*/false);
+  quill::FileSinkConfig file;
+  file.set_write_buffer_size(write_buffer_bytes);
   file_logger = quill::Frontend::create_or_get_logger(
-      "bench", quill::Frontend::create_or_get_sink<quill::FileSink>(wanted.folder + "/app.log"),
+      "bench",
+      quill::Frontend::create_or_get_sink<quill::FileSink>(wanted.folder + "/app.log", file),
       pattern);
   quill::Frontend::preallocate();
   file_logger->flush_log();  // the back end calibrates its clock on the first event

@@ -19,13 +19,19 @@ std::shared_ptr<spdlog::logger> file_logger;
 
 void start(const setup& wanted) {
   const std::string path = wanted.folder + "/app.log";
+  spdlog::file_event_handlers large_buffer;
+  large_buffer.after_open = [](const spdlog::filename_t& /*name*/, std::FILE* file) {
+    static std::array<char, write_buffer_bytes> buffer;
+    std::setvbuf(file, buffer.data(), _IOFBF, buffer.size());
+  };
   if (wanted.mode == "async") {
     spdlog::init_thread_pool(queue_records, 1);
-    file_logger = spdlog::basic_logger_st<spdlog::async_factory>("bench", path);
+    file_logger =
+        spdlog::basic_logger_st<spdlog::async_factory>("bench", path, false, large_buffer);
   } else if (wanted.threads == 1) {
-    file_logger = spdlog::basic_logger_st("bench", path);
+    file_logger = spdlog::basic_logger_st("bench", path, false, large_buffer);
   } else {
-    file_logger = spdlog::basic_logger_mt("bench", path);
+    file_logger = spdlog::basic_logger_mt("bench", path, false, large_buffer);
   }
   file_logger->set_pattern("%L%Y%m%d %T.%f %t %s:%#] %v");
   if (wanted.mode == "flushed") file_logger->flush_on(spdlog::level::info);

@@ -48,6 +48,8 @@ logger logger_under_test() {
 #ifdef BENCH_FORMAT
   loops["format/mixed"] =
       BENCH_LOOP(BENCH_FORMAT("request {} took {} ms for {}", id, payload::millis(id), data.path));
+  loops["format/computed"] = BENCH_LOOP(
+      BENCH_FORMAT("request {} took {} ms for {}", id, payload::computed(id), data.path));
   loops["format/plain"] = BENCH_LOOP(BENCH_FORMAT("request served from the cache"));
   loops["format/numbers"] = BENCH_LOOP(BENCH_FORMAT("request {} took {} ms, bytes: {}", id,
                                                     payload::millis(id), payload::bytes(id)));
