@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "../platform/folder.hpp"
 #include "batch.hpp"
@@ -61,6 +62,7 @@ class file_output final : public batching_output {
   void after_fork() noexcept override {
     batching_output::after_fork();
     next_look_ = 0;
+    is_new_process_ = true;
   }
 
  private:
@@ -105,7 +107,7 @@ class file_output final : public batching_output {
   SOTTO_DETAIL_COLD void follow_path() {
     next_look_ = coarse_steady_time() + look_interval;
     file_.forget_unless(status_.identity);
-    path_ = with_process_id(settings_.path);
+    if (std::exchange(is_new_process_, false)) path_ = with_process_id(settings_.path);
     auto now = status_of(path_);
     if (!file_ || !now || now->identity != status_.identity) {
       reopen();
@@ -174,6 +176,7 @@ class file_output final : public batching_output {
   standard_stream fallback_{standard_error};
 
   std::string path_;
+  bool is_new_process_ = true;  // path_ is still to be given its id
   file file_;
   file_status status_;  // with this process's writes since the last look added to its size
   std::uint64_t size_at_look_ = 0;
