@@ -300,3 +300,9 @@ TEST_CASE("the COND_ forms run their action in place of failing") {
         "Check failed: n >= 2 (1 vs. 2) : large|\n");
   CHECK(support::count(child.err, "passed") == 1);
 }
+
+TEST_CASE("under NDEBUG, glog's debug macros run nothing") {
+  const auto child = support::run_scenario("glog_compiled_out");
+  CAPTURE(child);
+  CHECK((child.status == 0 && child.out == "0" && child.err.empty()));
+}

@@ -11,6 +11,7 @@
 #include <memory>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "glog_part-inl.h"
@@ -134,7 +135,7 @@ void forms() {
     VLOG_IF(1, ++calls == 2) << "second call";
     LOG_IF(INFO, ++calls == 4) << "fourth call";
   }
-  DLOG(INFO) << "debug";
+  DLOG(INFO) << "debug, as " PRId64;
   DVLOG(1) << "verbose debug";
   LOG(INFO) << ++calls;
   VLOG(3) << ++calls;
@@ -236,7 +237,26 @@ void sinks() {
   LOG(FATAL) << "the sink hears of it";
 }
 
-[[noreturn]] void leave() { _exit(7); }
+void shutdown_with_a_sink() {
+  google::InitGoogleLogging(program);
+  old_sink sink;
+  AddLogSink(&sink);
+  LOG(INFO) << "heard";
+  google::ShutdownGoogleLogging();
+  LOG(INFO) << "not heard";
+}
+
+void late_folder() {
+  const std::string folder = std::exchange(FLAGS_log_dir, "missing");
+  google::InitGoogleLogging(program);
+  VLOG(3) << "off";
+  google::SetVLOGLevel("other", 0);
+  FLAGS_log_dir = folder;
+  LOG(INFO) << "in the folder that was named last";
+}
+
+// Clang keeps only this spelling in the type, where glog asks for it.
+__attribute__((noreturn)) void leave() { _exit(7); }
 
 struct leaving_sink : google::LogSink {
   void WaitTillSent() override { leave(); }
@@ -286,9 +306,14 @@ void fail(const std::string& how) {
 int main(int argc, char** argv) {
   gflags::ParseCommandLineFlags(&argc, &argv, true);
   program = argv[0];
-  const std::map<std::string, void (*)()> parts{
-      {"levels", levels}, {"operands", operands},         {"forms", forms},
-      {"stores", stores}, {"destinations", destinations}, {"sinks", sinks}};
+  const std::map<std::string, void (*)()> parts{{"levels", levels},
+                                                {"operands", operands},
+                                                {"forms", forms},
+                                                {"stores", stores},
+                                                {"destinations", destinations},
+                                                {"sinks", sinks},
+                                                {"shutdown", shutdown_with_a_sink},
+                                                {"late_folder", late_folder}};
   const auto part = parts.find(argv[1]);
   part != parts.end() ? part->second() : fail(argv[1]);
 }

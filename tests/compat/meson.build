@@ -1,5 +1,5 @@
-compat_sources = files('dialects_test.cpp', 'glog_scenarios.cpp', 'tvm_scenarios.cpp',
-  'tvm_release_scenarios.cpp')
+compat_sources = files('dialects_test.cpp', 'glog_scenarios.cpp', 'glog_release_scenarios.cpp',
+  'tvm_scenarios.cpp', 'tvm_release_scenarios.cpp')
 compat_helpers = [
   shared_module('glog_plugin', 'glog_plugin.cpp', dependencies: [runtime_dep, glog_headers_dep],
     gnu_symbol_visibility: 'hidden', name_suffix: 'so'),

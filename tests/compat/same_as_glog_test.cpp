@@ -118,6 +118,8 @@ TEST_CASE("statements and functions act as they do on glog") {
     expect_the_same({{"GLOG_v", "1"}, {"GLOG_alsologtostderr", "1"}}, {part});
   }
   expect_the_same({{"GLOG_minloglevel", "1"}}, {"forms"});
+  expect_the_same({}, {"shutdown"});
+  expect_the_same({}, {"late_folder"});
 }
 
 TEST_CASE("failures read as they do on glog") {

@@ -46,7 +46,8 @@ TEST_CASE("a path alone is enough: folders are made, and the console falls silen
       "logs_range",
       folder.options({{"SOTTO_FILE", "a/b/app-%p.log"}, {"SOTTO_MODE", support::each_mode_name()}},
                      {"0", "3"}));
-  CHECK(child.err + child.out == "");
+  CAPTURE(child);
+  CHECK((child.err.empty() && child.out.empty()));
   CHECK(support::read_lines(folder / fmt::format("a/b/app-{}.log", child.pid)) == numbered(0, 3));
 }
 

@@ -84,7 +84,7 @@ TEST_CASE("a failed check prints its expression, values and message") {
   CHECK(OUTCOME(SOTTO_CHECK_EQ(a.size(), 3, "bad {}", "sha") << "pe") == expected);
   CHECK(OUTCOME(SOTTO_CHECK(a.empty())) == "Check failed: a.empty()");
   CHECK(OUTCOME(SOTTO_CHECK(a.empty(), "has {}", 2)) == "Check failed: a.empty() has 2");
-  CHECK(OUTCOME(SOTTO_CHECK(a == std::vector<int>{})) == "Check failed: a == std::vector<int>{}");
+  CHECK(OUTCOME(SOTTO_CHECK(a == std::vector<int>{7})) == "Check failed: a == std::vector<int>{7}");
   CHECK(OUTCOME(SOTTO_DCHECK_GT(1, 2)) == "Check failed: 1 > 2 (1 vs. 2)");
 }
 

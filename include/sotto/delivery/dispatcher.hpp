@@ -195,7 +195,7 @@ class dispatcher {
   void for_each_user_output(Work work, level severity = level::fatal) {
     if (in_user_code_) return;
     in_user_code_ = true;
-    // By index, since a sink may add another.
+    // NOLINTNEXTLINE(modernize-loop-convert): by index, since a sink may add another
     for (std::size_t i = 0, count = user_outputs_.size(); i < count; ++i) {
       if (user_outputs_[i].removed || severity > user_outputs_[i].threshold) continue;
       contain([&] { work(*user_outputs_[i].target); },

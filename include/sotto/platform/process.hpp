@@ -13,6 +13,10 @@ inline std::string_view program_name() noexcept;
 // Empty when unset, and in a set-uid or set-gid program.
 inline std::string_view environment_value(const char* name) noexcept;
 
+inline bool colour_is_welcome() noexcept {
+  return environment_value("NO_COLOR").empty() && environment_value("TERM") != "dumb";
+}
+
 // A folder for this user's short-lived files, on a memory file system where there is one.
 inline std::string memory_folder();
 

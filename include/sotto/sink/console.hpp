@@ -24,10 +24,7 @@ class standard_stream {
     return result;
   }
 
-  bool takes_colour() const noexcept {
-    return is_terminal(descriptor_) && environment_value("NO_COLOR").empty() &&
-           environment_value("TERM") != "dumb";
-  }
+  bool takes_colour() const noexcept { return is_terminal(descriptor_) && colour_is_welcome(); }
 
  private:
   int descriptor_;

@@ -221,7 +221,8 @@ TEST_CASE("a trace below the floor leaves no text in the object file") {
 }
 
 TEST_CASE("the RPC example traces its calls when its channel is on") {
-  if (!EXAMPLES_ARE_BUILT) return support::note_skipped("the examples are not built");
+  constexpr bool is_built = EXAMPLES_ARE_BUILT;
+  if (!is_built) return support::note_skipped("the examples are not built");
   const auto run_example = [](const char* spec) {
     const auto child = support::run({support::built("examples/rpc/rpc")},
                                     {.env = {{"SOTTO_LOG", spec}, {"SOTTO_FORMAT", "{message}"}}});

@@ -15,6 +15,7 @@
 
 // Programs rely on glog for these.
 #include <cerrno>
+#include <cinttypes>
 #include <cstddef>
 #include <cstdlib>
 #include <cstring>
@@ -86,14 +87,13 @@
   SOTTO_DETAIL_GLOG_CHECK_NEAR(a, b, margin, SOTTO_DETAIL_EXPANDED((margin)))
 
 // Under NDEBUG, unless DCHECK_ALWAYS_ON is defined, these are compiled but never run.
-#define DLOG(severity) SOTTO_DETAIL_IF_DCHECK LOG(severity)
-#define DLOG_IF(severity, condition) SOTTO_DETAIL_IF_DCHECK LOG_IF(severity, condition)
+#define DLOG_IF(severity, condition) LOG_IF(severity, DCHECK_IS_ON() && (condition))
 #define DLOG_EVERY_N(severity, n) SOTTO_DETAIL_IF_DCHECK LOG_EVERY_N(severity, n)
 #define DLOG_IF_EVERY_N(severity, condition, n) \
   SOTTO_DETAIL_IF_DCHECK LOG_IF_EVERY_N(severity, condition, n)
 #define DLOG_FIRST_N(severity, n) SOTTO_DETAIL_IF_DCHECK LOG_FIRST_N(severity, n)
 #define DLOG_EVERY_T(severity, seconds) SOTTO_DETAIL_IF_DCHECK LOG_EVERY_T(severity, seconds)
-#define DLOG_ASSERT(condition) SOTTO_DETAIL_IF_DCHECK LOG_ASSERT(condition)
+#define DLOG_ASSERT(condition) DLOG_IF(FATAL, !(condition)) << "Assert failed: " #condition
 #define DVLOG(level) SOTTO_DETAIL_IF_DCHECK VLOG(level)
 #define DVLOG_IF(level, condition) SOTTO_DETAIL_IF_DCHECK VLOG_IF(level, condition)
 #define DVLOG_EVERY_N(level, n) SOTTO_DETAIL_IF_DCHECK VLOG_EVERY_N(level, n)
@@ -115,8 +115,10 @@
 #define DCHECK_DOUBLE_EQ(a, b) SOTTO_DETAIL_IF_DCHECK CHECK_DOUBLE_EQ(a, b)
 #define DCHECK_NEAR(a, b, margin) SOTTO_DETAIL_IF_DCHECK CHECK_NEAR(a, b, margin)
 #if DCHECK_IS_ON()
+#define DLOG(severity) LOG(severity)
 #define DCHECK_NOTNULL(pointer) CHECK_NOTNULL(pointer)
 #else
+#define DLOG(severity) LOG_IF(severity, false)
 #define DCHECK_NOTNULL(pointer) ::sotto::detail::unchecked(pointer)
 #endif
 

@@ -70,8 +70,11 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
     return source_.load(std::memory_order_relaxed)->differ(seen_);
   }
 
-  SOTTO_DETAIL_COLD void follow_flags() noexcept {
-    change_dialect(channel, [this](dialect_printer&) { return copy_flags(); });
+  SOTTO_DETAIL_COLD void follow_flags(bool may_be_off) noexcept {
+    change_dialect(channel, [&](dialect_printer&) {
+      awaits_record_ = awaits_record_ && may_be_off;
+      return copy_flags();
+    });
   }
 
   // The flags of the module that calls this are the ones that count from now on.
@@ -81,14 +84,14 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
       source_.store(&own_glog_flags, std::memory_order_relaxed);
       setup_.program = base_name(program);
       initialized_.store(true, std::memory_order_relaxed);
+      awaits_record_ = true;
       copy_flags();
-      // log_dir is often set next, so the first record copies the flags again.
-      seen_.back().store(0, std::memory_order_relaxed);
       return true;
     });
   }
 
   SOTTO_DETAIL_COLD void shut_down() {
+    sinks.remove_all();
     change_dialect(channel, [this](dialect_printer& printer) {
       initialized_.store(false, std::memory_order_relaxed);
       for (google::LogSeverity severity = 0; severity < google::NUM_SEVERITIES; ++severity) {
@@ -199,6 +202,8 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
   bool copy_flags() {
     const glog_numbers before = setup_.numbers;
     source_.load(std::memory_order_relaxed)->copy(setup_, seen_);
+    // log_dir is often set after InitGoogleLogging, so the first record copies the flags again.
+    if (awaits_record_) seen_.back().store(0, std::memory_order_relaxed);
     return modules_.read_flag(setup_.texts.vmodule) || before.v != setup_.numbers.v ||
            before.minloglevel != setup_.numbers.minloglevel;
   }
@@ -232,9 +237,8 @@ class SOTTO_DETAIL_LOCAL glog_dialect final : public dialect {
   std::int64_t next_flush_ = 0;
   std::size_t waiting_ = 0;  // bytes since the last flush
   bool has_told_of_init_ = false;
-  const bool has_colours_ = !environment_value("TERM").empty() &&
-                            environment_value("TERM") != "dumb" &&
-                            environment_value("NO_COLOR").empty();
+  bool awaits_record_ = false;  // the first since InitGoogleLogging
+  const bool has_colours_ = !environment_value("TERM").empty() && colour_is_welcome();
 };
 
 }  // namespace sotto::inline v1::detail

@@ -23,7 +23,8 @@ struct glog_front {
   // A file's first verbose statement also picks up vmodule, which is too long to compare each time.
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static void prepare(bool first_verbose) noexcept {
     glog_dialect& state = the_glog();
-    if (SOTTO_DETAIL_UNLIKELY(first_verbose || state.flags_differ())) state.follow_flags();
+    if (SOTTO_DETAIL_UNLIKELY(first_verbose || state.flags_differ()))
+      state.follow_flags(first_verbose);
   }
 
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE static void post(dialect_stream& stream) noexcept {

@@ -119,6 +119,13 @@ class glog_sinks {
     }
   }
 
+  void remove_all() {
+    std::unique_lock lock(mutex_);
+    const std::vector<google::LogSink*> targets = sinks_;
+    lock.unlock();
+    for (google::LogSink* each : targets) remove(each);
+  }
+
   SOTTO_DETAIL_OUTLINE void send(const glog_message& message) noexcept {
     const host_guard guard;
     const google::LogMessageTime now(std::chrono::system_clock::now());
