@@ -123,7 +123,8 @@ SOTTO_DETAIL_INLINE glog_fingerprint fingerprint_of_flags() noexcept {
 template <class Value>
 void register_with_gflags(const char* name, const char* help, Value& flag) {
   if (std::string known; gflags::GetCommandLineOption(name, &known)) return;
-  const gflags::FlagRegisterer registered(name, help, "glog/logging.h", &flag, new Value(flag));
+  [[maybe_unused]] const gflags::FlagRegisterer registered(name, help, "glog/logging.h", &flag,
+                                                           new Value(flag));
 }
 
 SOTTO_DETAIL_EXPORT inline const bool glog_flags_are_registered = [] {
