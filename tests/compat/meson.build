@@ -15,8 +15,9 @@ real_glog_links = real_glog_dep.found() and gflags_dep.found() and cxx.links('''
 if real_glog_links
   compat_sources += files('same_as_glog_test.cpp')
   compat_helpers += [
-    executable('on_glog', 'glog_program.cpp', cpp_args: '-w',
-      dependencies: [real_glog_dep, gflags_dep]),
+    # ThreadSanitizer would report glog's own lock order.
+    executable('on_glog', 'glog_program.cpp', cpp_args: ['-w', '-fno-sanitize=all'],
+      link_args: '-fno-sanitize=all', dependencies: [real_glog_dep, gflags_dep]),
     executable('on_sotto', 'glog_program.cpp', cpp_args: '-DSOTTO_USE_GFLAGS=1',
       dependencies: [runtime_dep, glog_headers_dep, gflags_dep]),
   ]

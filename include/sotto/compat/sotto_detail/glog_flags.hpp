@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <new>
 #include <string>
 #include <string_view>
 #include <type_traits>
@@ -80,6 +81,8 @@ SOTTO_DETAIL_COLD void read_glog_variable(const char* variable, Number& flag) {
 // The first call applies the environment. Exported like the flags, so that modules which share
 // those share this too.
 SOTTO_DETAIL_EXPORT SOTTO_DETAIL_COLD glog_texts& glog_text_flags() {
+  // Never destroyed, as static destructors may log. Not on the heap, as a plugin may be unloaded.
+  alignas(glog_texts) static unsigned char storage[sizeof(glog_texts)];
   static glog_texts& texts = *[] {
     read_glog_variable("GOOGLE_LOGTOSTDERR", FLAGS_logtostderr);
     read_glog_variable("GOOGLE_ALSOLOGTOSTDERR", FLAGS_alsologtostderr);
@@ -88,7 +91,7 @@ SOTTO_DETAIL_EXPORT SOTTO_DETAIL_COLD glog_texts& glog_text_flags() {
     SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
 #undef SOTTO_DETAIL_FLAG
 #define SOTTO_DETAIL_FLAG(name, help) std::string(environment_value("GLOG_" #name)),
-    return new glog_texts{SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)};
+    return new (storage) glog_texts{SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)};
 #undef SOTTO_DETAIL_FLAG
   }();
   return texts;
