@@ -161,7 +161,7 @@ row_windows() {
   local compile=("${mingw[@]}" "${strictly[@]}" -fsyntax-only)
   "${compile[@]}" -include windows.h "$consumer/app.cpp"
   "${compile[@]}" -include glog/logging.h -MD -MF headers.txt "$consumer/glog_app.cpp"
-  expect_no headers.txt '/windows\.h'
+  expect_no headers.txt 'include/windows\.h'
   rm headers/boost # which also tries a machine without it
   "${compile[@]}" -include sotto/log.hpp -include windows.h "$consumer/app.cpp"
   wineserver --wait

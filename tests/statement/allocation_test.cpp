@@ -77,7 +77,7 @@ TEST_CASE("nor does it when the file is looked at, as it is after each megabyte"
   const support::scratch_folder folder;
   const auto child = support::run_scenario(
       "counts_allocations",
-      folder.options({{"SOTTO_MODE", support::each_mode_name()}, {"SOTTO_FILE", "app.log"}}));
+      {.env = {{"SOTTO_MODE", support::each_mode_name()}, {"SOTTO_FILE", folder / "app.log"}}});
   CHECK(child.err == "0");
   CHECK(support::read_file(folder / "app.log").size() > 4'000'000);
 }

@@ -1,4 +1,5 @@
 // Exit, threads that end, fork, and plugins that unload.
+#include <fmt/format.h>
 #include <pthread.h>
 #include <unistd.h>
 

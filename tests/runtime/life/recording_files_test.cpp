@@ -93,7 +93,7 @@ TEST_CASE("only the newest leftovers are kept; live recordings and other files s
   }
   lines expected = life::numbered("run", 5, 12);
   expected.emplace_back("live");
-  CHECK_THAT(kept, Catch::Matchers::UnorderedEquals(expected));
+  CHECK_THAT(kept, support::UnorderedEquals(expected));
 }
 
 TEST_CASE("the recording of a long run outlasts those of short ones that ended before it") {
@@ -162,7 +162,7 @@ TEST_CASE("the recordings of ended children are bounded, and one that records no
   }
   lines expected(9, "child");
   expected.emplace_back("parent");
-  CHECK_THAT(found, Catch::Matchers::UnorderedEquals(expected));
+  CHECK_THAT(found, support::UnorderedEquals(expected));
 }
 
 CHILD_SCENARIO(resizes_its_recording) {
