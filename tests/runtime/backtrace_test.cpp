@@ -91,10 +91,12 @@ TEST_CASE("the failing function, file and line come first, in a program started 
   const texts forms{"check", "comparison", "not null", "fatal", "on demand", "text"};
   const int index = GENERATE(range(0, 6));
   const std::string& form = forms.at(static_cast<std::size_t>(index));
+  support::command start{"env", "PATH=" + this_program().parent_path().string(), "runtime_test"};
+  if (support::is_emulated()) start = {this_program()};  // env cannot start an emulator
   const auto child =
-      support::run({"env", "PATH=" + this_program().parent_path().string(), "runtime_test",
-                    std::string(support::scenario_flag), "traces", form},
-                   {.env = {{"SOTTO_MODE", index % 2 == 0 ? "sync" : "async"}}, .directory = "/"});
+      support::run(start, {.env = {{"SOTTO_MODE", index % 2 == 0 ? "sync" : "async"}},
+                           .args = {std::string(support::scenario_flag), "traces", form},
+                           .directory = "/"});
   CAPTURE(form, child);
   const texts frames = frames_in(child.err);
   REQUIRE(frames.size() > 2);
@@ -117,6 +119,7 @@ TEST_CASE("the frames of plugins loaded after the first trace resolve") {
 #endif
 
 TEST_CASE("a stripped program gives a module and an offset that addr2line understands") {
+  if (support::is_emulated()) return support::note_skipped("strip is for another processor");
   const support::scratch_folder folder;
   const std::string stripped = folder / "stripped";
   REQUIRE(support::run({"strip", "-o", stripped, this_program()}).status == 0);
@@ -153,8 +156,9 @@ TEST_CASE("traces on 200 threads take no more memory than the first, and no chil
   const auto child = support::run_scenario("traces_on_200_threads");
   CAPTURE(child);
   REQUIRE(child.status == 0);
-  // The sanitizers keep memory of their own for every thread that has run.
-  const long limit_in_kib = support::any_sanitizer_is_on() ? 200'000 : 2'000;
+  // Sanitizers and emulators keep memory of their own for every thread that has run.
+  const long limit_in_kib =
+      support::any_sanitizer_is_on() || support::is_emulated() ? 200'000 : 2'000;
   CHECK(std::stol(child.out) < limit_in_kib);
 }
 

@@ -139,7 +139,9 @@ TEST_CASE("a handler runs after the log is written, and the process aborts if it
   check_the_log(child.err);
   if (habit == "exits") CHECK(child.status == 7);
   if (habit == "throws") CHECK(child.err.ends_with("] caught\n"));
-  if (habit == "fails") CHECK(child.err.ends_with("] again\n"));
+  // An emulator adds a line about the signal.
+  const std::string own = child.err.substr(0, child.err.find("qemu: "));
+  if (habit == "fails") CHECK(own.ends_with("] again\n"));
   CHECK((child.signal == SIGABRT) == (habit == "returns" || habit == "fails"));
 }
 

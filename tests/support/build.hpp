@@ -30,4 +30,7 @@ bool any_sanitizer_is_on();
 // True when the tests run under an emulator, in a cross build.
 bool is_emulated();
 
+// Neither ThreadSanitizer nor qemu allows it in the child of a process that has several.
+inline bool forked_child_may_start_threads() { return !thread_sanitizer_is_on() && !is_emulated(); }
+
 }  // namespace support

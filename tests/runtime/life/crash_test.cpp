@@ -370,6 +370,7 @@ CHILD_SCENARIO(faults_with_stderr_full) {
 }
 
 TEST_CASE("the process dies although stderr is a full pipe") {
+  if (support::is_emulated()) return support::note_skipped("an emulator writes to stderr itself");
   const life::sandbox box;
   auto options = crashing(box);
   options.env.erase("SOTTO_FILE");

@@ -233,7 +233,7 @@ TEST_CASE("children forked while threads log and rotate use their own ids and re
   if (support::any_sanitizer_is_on())
     return support::note_skipped("a child can inherit the lock of a sanitizer's allocator");
   const std::string mode = GENERATE("sync", "async");
-  const std::size_t forks = support::is_emulated() ? 50 : 1000;
+  const std::size_t forks = support::is_emulated() ? 150 : 1000;
   const life::sandbox box;
   const auto child = run_scenario("forks_while_threads_log",
                                   {.env = box.logging({{"SOTTO_MODE", mode},
@@ -288,8 +288,8 @@ TEST_CASE("a forked child loses nothing, however it ends") {
   const std::string mode = GENERATE("sync", "async");
   const std::string flush = GENERATE("always", "error");
   const std::string ending = GENERATE("exit", "_exit", "exec");
-  if (support::thread_sanitizer_is_on() && mode == "async" && ending == "exit")
-    return support::note_skipped("ThreadSanitizer takes a child's new thread for the parent's");
+  if (!support::forked_child_may_start_threads() && mode == "async" && ending == "exit")
+    return support::note_skipped("a forked child cannot start a thread here");
   const life::sandbox box;
   const auto child = run_scenario(
       "forks_once",
@@ -324,6 +324,8 @@ CHILD_SCENARIO(logs_in_its_fork_handlers) {
 TEST_CASE("the program's own fork handlers may log, whenever they were registered") {
   const std::string mode = GENERATE("sync", "async");
   const std::string when = GENERATE("before sotto's", "after sotto's");
+  if (!support::forked_child_may_start_threads() && mode == "async")
+    return support::note_skipped("a forked child cannot start a thread here");
   const life::sandbox box;
   const auto parent = run_scenario(
       "logs_in_its_fork_handlers",

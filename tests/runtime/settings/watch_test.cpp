@@ -189,8 +189,7 @@ CHILD_SCENARIO(changes_its_mind) {
 TEST_CASE("the latest word on the spec wins") {
   std::vector<std::string> stories{"the file comes late", "the file is emptied",
                                    "set_spec holds until the next edit"};
-  // ThreadSanitizer allows no thread in the child of a process that has several.
-  if (!support::thread_sanitizer_is_on()) stories.emplace_back("a forked child watches too");
+  if (support::forked_child_may_start_threads()) stories.emplace_back("a forked child watches too");
   for_each_child("changes_its_mind", stories,
                  [](const std::string&, const auto& child) { CHECK(child.out == "true"); });
 }
