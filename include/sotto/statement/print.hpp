@@ -66,10 +66,20 @@ SOTTO_DETAIL_INLINE const char* printable(const char (&value)[Size], std::string
   return hold(value).size() < Size ? value : copy.assign(value, Size).c_str();
 }
 
+// The shape of fmt::arg's result, which from fmt 11 on loses its name if it is const.
+template <class T>
+concept named_argument = std::is_trivially_copy_constructible_v<T> &&
+    std::is_reference_v<decltype(T::value)> && c_string<decltype(T::name)>;
+
+template <named_argument T>
+SOTTO_DETAIL_INLINE T printable(const T& argument) noexcept {
+  return argument;
+}
+
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
                                               std::string_view format, const Args&... args) {
-  [&](const auto&... values) {
+  [&](auto&&... values) {
     add_formatted(record, role, format, fmt::make_format_args(values...));
   }(detail::printable(args)...);
 }
