@@ -1,5 +1,5 @@
-// Quill with its default queue, which grows and never drops, and without its scan for unprintable
-// characters. The user-defined type is copied, and formatted on the back end.
+// Quill without its scan for unprintable characters. The user-defined type is copied, and formatted
+// on the back end.
 #include <quill/Backend.h>
 #include <quill/Frontend.h>
 #include <quill/LogMacros.h>
@@ -24,14 +24,21 @@ struct quill::Codec<bench::order> : quill::TriviallyCopyableTypeCodec<bench::ord
 namespace bench {
 namespace {
 
-quill::Logger* file_logger = nullptr;
+// A queue like sotto's, on which Quill is faster than on its default one.
+struct fixed_queue : quill::FrontendOptions {
+  static constexpr quill::QueueType queue_type = quill::QueueType::BoundedBlocking;
+  static constexpr std::uint32_t initial_queue_capacity = 512 * 1024;
+};
+using frontend = quill::FrontendImpl<fixed_queue>;
+
+frontend::logger_t* file_logger = nullptr;
 
 void start(const setup& wanted) {
   quill::BackendOptions backend;
   backend.check_printable_char = {};
   backend.error_notifier = [](const std::string& text) {
-    const bool queue_grew = text.find("Allocated a new SPSC queue") != std::string::npos;
-    if (!queue_grew) std::fprintf(stderr, "%s\n", text.c_str());
+    const bool was_full = text.find("blocking occurrences") != std::string::npos;
+    if (!was_full) std::fprintf(stderr, "%s\n", text.c_str());
   };
   quill::Backend::start(backend);
 
@@ -41,11 +48,10 @@ void start(const setup& wanted) {
       /*add_metadata_to_multi_line_logs=*/false);
   quill::FileSinkConfig file;
   file.set_write_buffer_size(write_buffer_bytes);
-  file_logger = quill::Frontend::create_or_get_logger(
-      "bench",
-      quill::Frontend::create_or_get_sink<quill::FileSink>(wanted.folder + "/app.log", file),
+  file_logger = frontend::create_or_get_logger(
+      "bench", frontend::create_or_get_sink<quill::FileSink>(wanted.folder + "/app.log", file),
       pattern);
-  quill::Frontend::preallocate();
+  frontend::preallocate();
   file_logger->flush_log();  // the back end calibrates its clock on the first event
 }
 
