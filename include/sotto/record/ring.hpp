@@ -127,8 +127,11 @@ class ring_reader {
   SOTTO_DETAIL_INLINE bool read(stored_record& out) noexcept {
     while (position_ < end_ && ring_.size() - offset_ >= 8) {
       const char* at = ring_.data() + offset_;
-      prefetch_for_reading<1024>(at);
-      prefetch_for_reading<1024 + 64>(at);
+      // Never past the end, which would take lines from the thread that is about to fill them.
+      if (end_ - position_ > 1024 + 128) {
+        prefetch_for_reading<1024>(at);
+        prefetch_for_reading<1024 + 64>(at);
+      }
       const std::size_t size = load<std::uint32_t>(at);
       const site_id site = load<site_id>(at + 4);
       const std::size_t taken = (size + 7) & ~std::size_t{7};
