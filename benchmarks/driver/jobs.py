@@ -17,6 +17,15 @@ Figures = dict[str, float]
 _LOGGER_VARIABLES = ("SOTTO_", "GLOG_", "SPDLOG_")
 _RECORDED_TEXT = b"/api/v2/accounts/4711/transactions/"  # payload::path
 _COMPILE_ROUNDS = 3
+_WARM_MEBIBYTES = 512  # more than any run writes
+
+
+def _warm_page_cache(folder: Path) -> None:
+    """A hypervisor takes free memory back, and its first use then costs more than logging does."""
+    block = bytes(1 << 20)
+    with tempfile.TemporaryFile(dir=folder) as file:
+        for _ in range(_WARM_MEBIBYTES):
+            file.write(block)
 
 
 @dataclass(frozen=True)
@@ -43,6 +52,8 @@ class Run:
             recording = Path(memory, "recording")
             command = [str(build.folder / self.program), f"folder={logs}"]
             command += [f"{name}={value}" for name, value in self.arguments]
+            if ("scenario", "throughput") in self.arguments:
+                _warm_page_cache(build.folder)
             try:
                 output = output_of(command, self._environment(Path(logs), recording))
                 figures = {

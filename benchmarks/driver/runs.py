@@ -9,6 +9,7 @@ from .sources import SITE_FILES, SITES_PER_FILE
 Variables = Mapping[str, str]
 
 _OFF_REPEATS = 8
+_JUDGED_REPEATS = 3  # where two runs differ by more than a target allows
 _SYNC_ONLY = ("glog", "abseil")
 _STREAM_ONLY = ("glog", "abseil", "dropin")
 _SOTTO_MODES: dict[str, Variables] = {
@@ -74,7 +75,7 @@ def bursts(
     shared: bool = False,
     variables: Variables | None = None,
 ) -> Run:
-    return _run(
+    run = _run(
         library,
         "latency",
         mode=mode,
@@ -83,6 +84,7 @@ def bursts(
         variables=variables,
         more=_pacing(library, 4000, 50),
     )
+    return replace(run, repeats=_JUDGED_REPEATS)
 
 
 def rare_bursts(library: str) -> Run:
@@ -119,7 +121,8 @@ def throughput(
         fast = mode == "async" and library != "quill"
         lines = 100_000 if slow else 2_000_000 if fast else 1_000_000
     more = {"threads": threads, "lines": lines}
-    return _run(library, "throughput", mode=mode, message=message, variables=variables, more=more)
+    run = _run(library, "throughput", mode=mode, message=message, variables=variables, more=more)
+    return replace(run, repeats=_JUDGED_REPEATS if threads == 1 else 1)
 
 
 def off(library: str, *, shared: bool = False) -> Run:

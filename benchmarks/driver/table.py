@@ -8,7 +8,7 @@ from .model import BEST, COLUMNS, Row, Target
 
 _LEGEND = (
     "In brackets after a peer's figure is its ratio to sotto's; after a target's ratio, the range "
-    "over the rounds.\nUnless a row says otherwise, sotto, Quill and spdlog are async; glog and "
+    "over the runs.\nUnless a row says otherwise, sotto, Quill and spdlog are async; glog and "
     "Abseil, which have no such mode, write through a buffer."
 )
 
