@@ -3,6 +3,7 @@
 
 #include <forward_list>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "../delivery/merger.hpp"
@@ -95,11 +96,12 @@ class thread_pool {
       if (!state.in_use) continue;
       if (state.recording) state.recording->unmap();
       // Neither freed nor returned: the recorder may be locked or half changed.
+      abandoned_.push_back(state.recording.get());
       std::construct_at(&state.recording);
       state.forget_recording();
       if (&state == &survivor) continue;
-      state.spare_drafts = nullptr;
-      state.spare_streams = nullptr;
+      abandoned_.push_back(std::exchange(state.spare_drafts, nullptr));
+      abandoned_.push_back(std::exchange(state.spare_streams, nullptr));
       retire(state);
     }
     survivor.relabel();
@@ -118,6 +120,8 @@ class thread_pool {
   merger& queues_;
   std::forward_list<thread_state> states_;
   std::vector<thread_state*> unused_;
+  // What a fork made unsafe to use or to free, kept in sight of leak checkers.
+  std::vector<const void*> abandoned_;
 };
 
 }  // namespace sotto::inline v1::detail

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
+#include <latch>
 #include <map>
 #include <set>
 #include <sotto/configure.hpp>
@@ -300,6 +301,34 @@ TEST_CASE("a forked child loses nothing, however it ends") {
   const auto logged = read_lines(box.log());
   CHECK(starting_with("parent", logged) == numbered("parent", 1, 51));
   CHECK(starting_with("child", logged) == numbered("child", 1, ending == "exit" ? 2000 : 5));
+}
+
+CHILD_SCENARIO(forks_beside_an_idle_thread) {
+  std::latch logged(1);
+  std::latch finished(1);
+  const std::jthread idle([&] {
+    SOTTO_LOG(INFO) << "idle";
+    logged.count_down();
+    finished.wait();
+  });
+  logged.wait();
+  const pid_t child = fork();
+  if (child == 0) {
+    SOTTO_INFO("child");
+    std::exit(0);
+  }
+  std::printf("%d", life::wait_status(child));
+  finished.count_down();
+}
+
+TEST_CASE("a leak checker in a forked child finds nothing of the threads that are gone") {
+  const life::sandbox box;
+  const auto parent =
+      run_scenario("forks_beside_an_idle_thread", {.env = box.logging({{"SOTTO_RECORD", "9"}})});
+  CAPTURE(parent);
+  CHECK(parent.status == 0);
+  CHECK(parent.out == "0");
+  CHECK(read_lines(box.log()) == lines{"idle", "child"});
 }
 
 CHILD_SCENARIO(logs_in_its_fork_handlers) {
