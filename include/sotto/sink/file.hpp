@@ -62,7 +62,7 @@ class file_output final : public batching_output {
   void after_fork() noexcept override {
     batching_output::after_fork();
     next_look_ = 0;
-    is_new_process_ = true;
+    path_.clear();
   }
 
  private:
@@ -107,7 +107,7 @@ class file_output final : public batching_output {
   SOTTO_DETAIL_COLD void follow_path() {
     next_look_ = coarse_steady_time() + look_interval;
     file_.forget_unless(status_.identity);
-    if (std::exchange(is_new_process_, false)) path_ = with_process_id(settings_.path);
+    if (path_.empty()) path_ = with_process_id(settings_.path);
     auto now = status_of(path_);
     if (!file_ || !now || now->identity != status_.identity) {
       reopen();
@@ -175,8 +175,7 @@ class file_output final : public batching_output {
   bool fall_back_;
   standard_stream fallback_{standard_error};
 
-  std::string path_;
-  bool is_new_process_ = true;  // path_ is still to be given its id
+  std::string path_;  // with this process's id; empty until its first look
   file file_;
   file_status status_;  // with this process's writes since the last look added to its size
   std::uint64_t size_at_look_ = 0;
