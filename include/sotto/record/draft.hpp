@@ -19,6 +19,10 @@ inline constexpr route to_recorder = 4;
 // Not a place: the draft is one of more than a pool needs, and may be freed on the slow path.
 inline constexpr route surplus_draft = 8;
 
+constexpr bool is_printed(route destination) noexcept {
+  return (destination & (to_outputs | to_queue)) != 0;
+}
+
 // Threads keep a pool of drafts, so a statement allocates nothing. A statement owns its draft
 // outright: its operands may log, throw, or resume on another thread.
 class draft {

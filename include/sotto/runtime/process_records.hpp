@@ -73,7 +73,7 @@ inline void process_runtime::submit(producer& source, route destination, site_id
   contain(
       [&] {
         if ((destination & to_recorder) != 0) record(self, site, items);
-        if ((destination & (to_outputs | to_queue)) != 0)
+        if (is_printed(destination))
           pipeline_.submit(self, (destination & to_queue) != 0, site, items);
       },
       [](const char*) { warn("a record was lost for want of memory"); });

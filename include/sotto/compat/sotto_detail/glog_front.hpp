@@ -58,10 +58,10 @@ struct glog_front {
     glog_message message{glog_severity_of(stream.severity), stream.file, stream.line, {}};
     draft* const record = return_stream(stream);
     if (!record) return;
-    const bool is_printed = (record->destination & ~surplus_draft) != to_recorder;
-    if (is_printed) message.text = the_runtime().message_of(*record);
+    const bool printed = is_printed(record->destination);
+    if (printed) message.text = the_runtime().message_of(*record);
     post_draft(record);
-    if (is_printed) the_glog().sinks.send(message);
+    if (printed) the_glog().sinks.send(message);
   }
 };
 
