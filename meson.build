@@ -62,7 +62,7 @@ library_sources = files(
 
 # What the library is compiled with, for detail/port/linkage.hpp to compare with each source file.
 probe = {
-  'prefix': '#include <sotto/detail/platform/abi.hpp>\n#include <sotto/detail/platform/sanitizer.hpp>',
+  'prefix': '#include <sotto/detail/base/abi.hpp>\n#include <sotto/detail/base/sanitizer.hpp>',
   'include_directories': include_directories('include'),
   'args': get_option('b_sanitize') == 'none' ? [] : ['-fsanitize=' + get_option('b_sanitize')],
 }

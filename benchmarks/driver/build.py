@@ -9,6 +9,7 @@ from . import sources
 from .libraries import BENCHMARKS, COMPILER, FLAGS, ROOT, Libraries, Library
 from .process import BenchError
 
+COMMAND = ROOT / "tools/command"
 CHECKER = "check"
 DUMPER = "dump"
 TAILER = "tail"
@@ -79,7 +80,7 @@ class Build:
             common = self._tool_objects(_DUMPER_SOURCES)
             for name, more in ((DUMPER, ()), (TAILER, _TAILER_SOURCES)):
                 source = BENCHMARKS / f"harness/{name}.cpp"
-                main = self._compile(f"harness/{name}.o", source, "sotto", f"-I{ROOT / 'tools'}")
+                main = self._compile(f"harness/{name}.o", source, "sotto", f"-I{COMMAND}")
                 objects = [main, *common, *self._tool_objects(more)]
                 self._link(name, objects, self.libraries.found["sotto"])
         for name, library in self.libraries.found.items():
@@ -103,7 +104,7 @@ class Build:
                     self._compile(sized_object(name, count), path, style.library)
 
     def _tool_objects(self, names: Iterable[str]) -> list[str]:
-        return [self._compile(f"tools/{n}.o", ROOT / f"tools/{n}.cpp", "sotto") for n in names]
+        return [self._compile(f"tools/{n}.o", COMMAND / f"{n}.cpp", "sotto") for n in names]
 
     def _site_objects(self, library: str) -> list[str]:
         files = sources.sites(sources.SITE_STYLES[library])

@@ -5,7 +5,7 @@
 #include <string>
 #include <utility>
 
-#include "detail/platform/compiler.hpp"
+#include "detail/base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <variant>
 
-#include "detail/platform/compiler.hpp"
+#include "detail/base/compiler.hpp"
 #include "level.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {

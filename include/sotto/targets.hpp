@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "detail/platform/compiler.hpp"
+#include "detail/base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 

@@ -3,7 +3,7 @@
 #include <chrono>
 
 #include <atomic>
-#include <sotto/detail/engine/queue.hpp>
+#include <sotto/detail/delivery/queue.hpp>
 #include <sotto/log.hpp>
 #include <span>
 #include <thread>

@@ -2,8 +2,8 @@
 #include <atomic>
 #include <chrono>
 #include <mutex>
-#include <sotto/detail/engine/delivery_mutex.hpp>
-#include <sotto/detail/engine/writer.hpp>
+#include <sotto/detail/delivery/delivery_mutex.hpp>
+#include <sotto/detail/delivery/writer.hpp>
 #include <sotto/log.hpp>
 #include <thread>
 

@@ -1,6 +1,6 @@
 // The input is a compact log. Its checksums are then mended, so that damage reaches the decoder.
 #include <cstdint>
-#include <sotto/detail/render/compact_encoder.hpp>
+#include <sotto/detail/compact/encoder.hpp>
 #include <sotto/detail/render/encoder.hpp>
 
 #include "compact_decoder.hpp"

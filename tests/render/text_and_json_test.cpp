@@ -7,7 +7,7 @@
 #include <limits>
 #include <random>
 #include <sotto/capture.hpp>
-#include <sotto/detail/platform/scan.hpp>
+#include <sotto/detail/base/scan.hpp>
 #include <sotto/log.hpp>
 #include <string>
 #include <vector>

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <memory>
 #include <random>
-#include <sotto/detail/render/compact_encoder.hpp>
+#include <sotto/detail/compact/encoder.hpp>
 #include <sotto/detail/render/encoder.hpp>
 
 #include "compact_decoder.hpp"

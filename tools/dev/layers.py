@@ -14,19 +14,27 @@ TYPES = "the public types"
 # It is built on the public API alone, so it has a file of its own for the system.
 SPDLOG = "for_spdlog"
 SPDLOG_SYSTEM_FILE = "os_body.hpp"
-# Public headers that only define types, which every layer above platform/ may use.
+# Public headers that only define types, which every layer may use.
 TYPE_HEADERS = {"version.hpp", "level.hpp", "fatal_error.hpp", "targets.hpp", "record.hpp"}
 ARROWS: dict[str, list[str]] = {
-    TYPES: ["platform"],
-    "platform": [TYPES],
-    "filter": ["platform"],
+    TYPES: ["base"],
+    "base": [TYPES],
+    "platform": ["base"],
+    "waiting": ["platform"],
+    "filter": ["waiting"],
     "record": ["filter"],
     "port": ["record"],
     "statement": ["port"],
     "render": ["record"],
-    "output": ["render", "port"],
+    "compact": ["render"],
+    "scopes": ["render", "port"],
+    "output": ["compact", "port"],
+    "files": ["output"],
     "recorder": ["output"],
-    "engine": ["recorder"],
+    "routing": ["output"],
+    "delivery": ["recorder", "scopes"],
+    "settings": ["files", "delivery"],
+    "engine": ["routing", "settings"],
     "process": ["engine"],
     PUBLIC: ["statement", "process"],
     "compat": [PUBLIC],
@@ -61,8 +69,8 @@ def fault_in(line: str, header: Path) -> str | None:
     knows_system = layer == "platform" or (layer, header.name) == (SPDLOG, SPDLOG_SYSTEM_FILE)
     if layer == SPDLOG and INNER_NAME.search(line):
         return f"{layer} may use only the public API"
-    if SYSTEM_TEST.match(line) and not knows_system:
-        return "only platform/ may test for a system or a compiler"
+    if SYSTEM_TEST.match(line) and not knows_system and layer != "base":
+        return "only base/ and platform/ may test for a system or a compiler"
     if not (included := INCLUDE_LINE.match(line)):
         return None
     name = included[1]

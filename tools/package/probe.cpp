@@ -1,6 +1,6 @@
 // CMake compiles this with the library's flags, and reads the string back from the object file.
-#include <sotto/detail/platform/abi.hpp>
-#include <sotto/detail/platform/sanitizer.hpp>
+#include <sotto/detail/base/abi.hpp>
+#include <sotto/detail/base/sanitizer.hpp>
 
 #define FACT(name, value) " SOTTO_PACKAGE_" #name "=" SOTTO_DETAIL_TEXT_OF(value)
 

@@ -1,7 +1,7 @@
 // The attributes that programs borrow from glog for their own declarations.
 #pragma once
 
-#include "../../detail/platform/compiler.hpp"
+#include "../../detail/base/compiler.hpp"
 
 #ifndef GLOG_EXPORT
 #define GLOG_EXPORT SOTTO_DETAIL_EXPORT

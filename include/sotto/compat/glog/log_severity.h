@@ -1,7 +1,7 @@
 // glog's severities.
 #pragma once
 
-#include "../../detail/platform/abi.hpp"
+#include "../../detail/base/abi.hpp"
 #include "types.h"
 
 #define SOTTO_DETAIL_GLOG_ABI SOTTO_DETAIL_JOIN(sotto_glog_, SOTTO_DETAIL_ABI)

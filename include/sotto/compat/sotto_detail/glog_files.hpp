@@ -9,8 +9,8 @@
 #include <string_view>
 #include <utility>
 
+#include "../../detail/files/log_file.hpp"
 #include "../../detail/filter/path.hpp"
-#include "../../detail/output/log_file.hpp"
 #include "../../detail/platform/clock.hpp"
 #include "../../detail/platform/file.hpp"
 #include "../../detail/platform/host.hpp"

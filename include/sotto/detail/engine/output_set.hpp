@@ -4,10 +4,10 @@
 
 #include <string>
 
-#include "../output/file.hpp"
-#include "delivery.hpp"
-#include "routing.hpp"
-#include "setting_text.hpp"
+#include "../delivery/delivery.hpp"
+#include "../files/file.hpp"
+#include "../routing/routing.hpp"
+#include "../settings/setting_text.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

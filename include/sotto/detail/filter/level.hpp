@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "../../level.hpp"
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 #include "words.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 #include "floor.hpp"
 #include "level.hpp"
 

@@ -5,8 +5,8 @@
 #include <string>
 #include <string_view>
 
-#include "../platform/array.hpp"
-#include "../platform/concat.hpp"
+#include "../base/array.hpp"
+#include "../base/concat.hpp"
 #include "spec_entry.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

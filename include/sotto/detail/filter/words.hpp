@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

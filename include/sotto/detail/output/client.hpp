@@ -5,8 +5,8 @@
 #include <string_view>
 #include <utility>
 
+#include "../compact/encoder.hpp"
 #include "../platform/control_socket.hpp"
-#include "../render/compact_encoder.hpp"
 #include "control_protocol.hpp"
 #include "output.hpp"
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/array.hpp"
-#include "../render/compact_encoder.hpp"
+#include "../base/array.hpp"
+#include "../compact/encoder.hpp"
 #include "../render/encoder.hpp"
 #include "losses.hpp"
 #include "stall_timer.hpp"

@@ -6,7 +6,7 @@
 #include <type_traits>
 
 #include "../../record.hpp"
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
 #include "../render/encoder.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -3,8 +3,8 @@
 
 #include <string_view>
 
-#include "../platform/concat.hpp"
-#include "../platform/exceptions.hpp"
+#include "../base/concat.hpp"
+#include "../base/exceptions.hpp"
 #include "../platform/quiet_write.hpp"
 #include "../render/escape.hpp"
 

@@ -1,7 +1,7 @@
 // The C library's syslog(), without <syslog.h> and its macros such as LOG_INFO.
 #pragma once
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

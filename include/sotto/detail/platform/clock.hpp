@@ -5,8 +5,8 @@
 #include <ctime>
 #include <string>
 
-#include "arithmetic.hpp"
-#include "concat.hpp"
+#include "../base/arithmetic.hpp"
+#include "../base/concat.hpp"
 #include "file.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -6,7 +6,7 @@
 #include <exception>
 #include <typeinfo>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

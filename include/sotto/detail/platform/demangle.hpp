@@ -6,7 +6,7 @@
 #include <cstdlib>
 #include <string>
 
-#include "concat.hpp"
+#include "../base/concat.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

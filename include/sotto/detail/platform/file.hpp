@@ -9,7 +9,7 @@
 #include <system_error>
 #include <utility>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

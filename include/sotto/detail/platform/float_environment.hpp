@@ -1,7 +1,7 @@
 // Keeping the host's floating-point traps, rounding and flags apart from sotto's work.
 #pragma once
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 #ifdef __SSE2_MATH__
 #include <xmmintrin.h>

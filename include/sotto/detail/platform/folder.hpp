@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <string>
 
-#include "compiler.hpp"
-#include "concat.hpp"
+#include "../base/compiler.hpp"
+#include "../base/concat.hpp"
 #include "file.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <mutex>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

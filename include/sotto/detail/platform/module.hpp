@@ -8,7 +8,7 @@
 #include <mutex>
 #include <string>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 #ifdef _WIN32
 #include "windows/api.hpp"

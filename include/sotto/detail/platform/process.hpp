@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "concat.hpp"
+#include "../base/concat.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -1,7 +1,7 @@
 // The signals of a crash. All but installation is for use in a signal handler.
 #pragma once
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 #ifdef _WIN32
 #include "windows/signal.hpp"

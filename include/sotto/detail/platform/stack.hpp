@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 #ifndef SOTTO_USE_STACKTRACE
 #if __has_include(<boost/stacktrace/safe_dump_to.hpp>)

@@ -11,7 +11,7 @@
 #include <mutex>
 #include <span>
 
-#include "compiler.hpp"
+#include "../base/compiler.hpp"
 
 #ifndef _WIN32
 #include "posix/thread_pointer.hpp"

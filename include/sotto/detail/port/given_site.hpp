@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
+#include "../base/buffer.hpp"
 #include "call_site.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

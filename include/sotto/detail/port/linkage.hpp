@@ -1,8 +1,8 @@
 // Where this source file's back end is: in the file itself, or compiled elsewhere.
 #pragma once
 
-#include "../platform/compiler.hpp"
-#include "../platform/sanitizer.hpp"
+#include "../base/compiler.hpp"
+#include "../base/sanitizer.hpp"
 
 // As little of fmt as statements need. From fmt 11 on, core.h is all of format.h.
 #if !defined(FMT_VERSION) && __has_include(<fmt/base.h>)

@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "../base/array.hpp"
+#include "../base/concat.hpp"
 #include "../filter/path.hpp"
-#include "../platform/array.hpp"
-#include "../platform/concat.hpp"
 #include "../platform/demangle.hpp"
 #include "../platform/fork_mutex.hpp"
 #include "../platform/module.hpp"

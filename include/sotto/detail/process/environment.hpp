@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "../engine/setting_text.hpp"
 #include "../output/warning.hpp"
 #include "../platform/process.hpp"
+#include "../settings/setting_text.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -4,8 +4,8 @@
 #include <string>
 
 #include "../../fatal_error.hpp"
+#include "../base/sanitizer.hpp"
 #include "../platform/callers.hpp"
-#include "../platform/sanitizer.hpp"
 #include "configuration.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "../platform/arithmetic.hpp"
+#include "../base/arithmetic.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,7 +5,7 @@
 #include <iosfwd>
 #include <string_view>
 
-#include "../platform/exceptions.hpp"
+#include "../base/exceptions.hpp"
 #include "item.hpp"
 #include "route.hpp"
 #include "site.hpp"

@@ -11,7 +11,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../platform/buffer.hpp"
+#include "../base/buffer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -14,8 +14,8 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
-#include "../platform/prefetch.hpp"
+#include "../base/buffer.hpp"
+#include "../base/prefetch.hpp"
 #include "site.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

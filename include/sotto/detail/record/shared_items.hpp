@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

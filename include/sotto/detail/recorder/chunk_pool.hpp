@@ -10,7 +10,7 @@
 #include <string_view>
 #include <utility>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
 #include "../record/ring.hpp"
 #include "../render/resolved_record.hpp"
 #include "recording.hpp"

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
+#include "../base/concat.hpp"
 #include "../platform/clock.hpp"
-#include "../platform/concat.hpp"
 #include "../platform/mapping.hpp"
 #include "../platform/process.hpp"
 #include "../render/site_table.hpp"

@@ -14,7 +14,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
+#include "../base/buffer.hpp"
 #include "../platform/mapping.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

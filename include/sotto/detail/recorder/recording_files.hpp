@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <string>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
+#include "../base/concat.hpp"
 #include "../platform/clock.hpp"
-#include "../platform/concat.hpp"
 #include "../platform/folder.hpp"
 #include "../platform/mapping.hpp"
 #include "../platform/process.hpp"

@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "../platform/buffer.hpp"
+#include "../base/buffer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

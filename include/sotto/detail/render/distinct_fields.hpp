@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
+#include "../base/hash.hpp"
 #include "../record/item.hpp"
-#include "hash.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -4,8 +4,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
-#include "../platform/scan.hpp"
+#include "../base/buffer.hpp"
+#include "../base/scan.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,7 +5,7 @@
 #include <bit>
 #include <cstdint>
 
-#include "../platform/arithmetic.hpp"
+#include "../base/arithmetic.hpp"
 #include "decimal.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

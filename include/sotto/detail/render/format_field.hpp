@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "../base/exceptions.hpp"
 #include "../filter/words.hpp"
-#include "../platform/exceptions.hpp"
 #include "../record/site.hpp"
 #include "simple_spec.hpp"
 

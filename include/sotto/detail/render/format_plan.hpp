@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
 #include "nested.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

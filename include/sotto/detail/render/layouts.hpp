@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,9 +5,9 @@
 #include <string>
 #include <string_view>
 
+#include "../base/array.hpp"
+#include "../base/concat.hpp"
 #include "../filter/words.hpp"
-#include "../platform/array.hpp"
-#include "../platform/concat.hpp"
 #include "escape.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <string_view>
 
+#include "../base/hash.hpp"
 #include "../filter/path.hpp"
 #include "../record/site.hpp"
 #include "format_plan.hpp"
-#include "hash.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -4,7 +4,7 @@
 #include <atomic>
 #include <bit>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
 #include "resolved_record.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -6,8 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "../base/array.hpp"
 #include "../filter/words.hpp"
-#include "../platform/array.hpp"
 #include "../port/shared_object.hpp"
 #include "link.hpp"
 

@@ -4,7 +4,7 @@
 // It sees only the text of the arguments, and where that leaves doubt it finds nothing wrong.
 #pragma once
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

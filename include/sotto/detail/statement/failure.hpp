@@ -5,7 +5,7 @@
 #include <string>
 
 #include "../../fatal_error.hpp"
-#include "../platform/exceptions.hpp"
+#include "../base/exceptions.hpp"
 #include "post.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

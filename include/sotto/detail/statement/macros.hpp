@@ -1,7 +1,7 @@
 // The syntax behind the public macros.
 #pragma once
 
-#include "../platform/counter.hpp"
+#include "../base/counter.hpp"
 #include "check.hpp"
 #include "chosen.hpp"
 #include "commas.hpp"

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <utility>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -7,7 +7,7 @@
 #include <type_traits>
 
 #include "../../fatal_error.hpp"
-#include "../platform/exceptions.hpp"
+#include "../base/exceptions.hpp"
 #include "deferred.hpp"
 #include "link.hpp"
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../platform/compiler.hpp"
+#include "../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

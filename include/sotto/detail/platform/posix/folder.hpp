@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <ctime>
 
-#include "../concat.hpp"
+#include "../../base/concat.hpp"
 #include "../folder.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

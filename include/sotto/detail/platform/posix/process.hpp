@@ -7,13 +7,13 @@
 #include <cerrno>
 #include <cstdlib>
 
-#include "../compiler.hpp"
+#include "../../base/compiler.hpp"
 
 #ifdef __linux__
 #include <sys/auxv.h>
 #endif
 
-#include "../concat.hpp"
+#include "../../base/concat.hpp"
 #include "../file.hpp"
 #include "../process.hpp"
 

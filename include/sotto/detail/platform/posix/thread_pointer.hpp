@@ -5,7 +5,7 @@
 
 #include <atomic>
 
-#include "../compiler.hpp"
+#include "../../base/compiler.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -12,7 +12,7 @@
 #include <string_view>
 #include <system_error>
 
-#include "../compiler.hpp"
+#include "../../base/compiler.hpp"
 
 #ifndef _WIN64
 #error "On Windows, sotto needs a 64-bit target"

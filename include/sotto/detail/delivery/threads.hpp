@@ -8,9 +8,9 @@
 #include "../platform/thread.hpp"
 #include "../port/port.hpp"
 #include "../recorder/recording_owner.hpp"
+#include "../scopes/thread_scopes.hpp"
 #include "merger.hpp"
 #include "record_editor.hpp"
-#include "thread_scopes.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,11 +5,11 @@
 #include <new>
 #include <string>
 
-#include "../platform/array.hpp"
+#include "../base/array.hpp"
+#include "../output/warning.hpp"
 #include "../platform/clock.hpp"
 #include "../platform/thread.hpp"
 #include "../port/controls.hpp"
-#include "warning.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

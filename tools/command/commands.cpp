@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <sotto/detail/engine/router.hpp>
 #include <sotto/detail/output/warning.hpp>
 #include <sotto/detail/recorder/recording_files.hpp>
 #include <sotto/detail/render/calendar.hpp>
+#include <sotto/detail/routing/router.hpp>
 
 #include "connection.hpp"
 

@@ -4,11 +4,11 @@
 #include <string>
 #include <string_view>
 
+#include "../delivery/record_editor.hpp"
+#include "../files/dated_files.hpp"
 #include "../filter/spec.hpp"
-#include "../output/dated_files.hpp"
 #include "../platform/folder.hpp"
 #include "../render/encoder.hpp"
-#include "record_editor.hpp"
 #include "settings.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
+#include "buffer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

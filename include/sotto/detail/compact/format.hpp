@@ -10,7 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/buffer.hpp"
+#include "../base/buffer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 

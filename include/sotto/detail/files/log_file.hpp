@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "destination.hpp"
+#include "../output/destination.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

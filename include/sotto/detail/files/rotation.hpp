@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "../base/concat.hpp"
 #include "../platform/clock.hpp"
-#include "../platform/concat.hpp"
 #include "../platform/file.hpp"
 #include "dated_files.hpp"
 

@@ -3,8 +3,8 @@
 
 #include <cstdint>
 #include <optional>
+#include <sotto/detail/base/buffer.hpp>
 #include <sotto/detail/filter/spec.hpp>
-#include <sotto/detail/platform/buffer.hpp>
 #include <string>
 #include <vector>
 

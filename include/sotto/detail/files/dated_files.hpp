@@ -9,8 +9,8 @@
 #include <string>
 #include <string_view>
 
+#include "../base/array.hpp"
 #include "../filter/path.hpp"
-#include "../platform/array.hpp"
 #include "../platform/folder.hpp"
 #include "../render/calendar.hpp"
 

@@ -14,9 +14,9 @@
 
 #include "../platform/clock.hpp"
 #include "../platform/process.hpp"
-#include "compact_shape.hpp"
-#include "compact_table.hpp"
-#include "resolved_record.hpp"
+#include "../render/resolved_record.hpp"
+#include "shape.hpp"
+#include "table.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 

@@ -5,9 +5,9 @@
 #include <cstring>
 #include <string_view>
 
-#include "../platform/array.hpp"
-#include "compact_format.hpp"
-#include "escape.hpp"
+#include "../base/array.hpp"
+#include "../render/escape.hpp"
+#include "format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 

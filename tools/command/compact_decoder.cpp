@@ -1,8 +1,8 @@
 #include "compact_decoder.hpp"
 
 #include <algorithm>
-#include <sotto/detail/platform/concat.hpp>
-#include <sotto/detail/render/compact_format.hpp>
+#include <sotto/detail/base/concat.hpp>
+#include <sotto/detail/compact/format.hpp>
 #include <utility>
 
 namespace sotto_tool {

@@ -4,8 +4,8 @@
 #include <string>
 #include <string_view>
 
+#include "../base/concat.hpp"
 #include "../filter/path.hpp"
-#include "../platform/concat.hpp"
 #include "../render/nested.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -6,8 +6,8 @@
 #include <cstring>
 #include <string_view>
 
-#include "compact_format.hpp"
-#include "format_field.hpp"
+#include "../render/format_field.hpp"
+#include "format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <map>
-#include <sotto/detail/engine/selection.hpp>
 #include <sotto/detail/output/console.hpp>
 #include <sotto/detail/render/encoder.hpp>
+#include <sotto/detail/routing/selection.hpp>
 #include <tuple>
 #include <unordered_map>
 
