@@ -1,2 +1,2 @@
 // glog's back end, which a program links only if it uses the dialect.
-#include <sotto/compat/sotto_detail/glog_back_end.hpp>
+#include <sotto/compat/sotto_detail/glog/back_end.hpp>

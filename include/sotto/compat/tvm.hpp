@@ -28,7 +28,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "sotto_detail/tvm_front.hpp"
+#include "sotto_detail/tvm/front.hpp"
 
 // A level is DEBUG, INFO, WARNING, ERROR, FATAL or DFATAL, which is FATAL where DLOG is compiled
 // in and else ERROR. LOG is a std::ostream, and always evaluates its operands.

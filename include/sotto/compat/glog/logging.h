@@ -31,7 +31,7 @@
 #include <utility>
 #include <vector>
 
-#include "../sotto_detail/glog_check_parts.hpp"
+#include "../sotto_detail/glog/check_parts.hpp"
 #include "export.h"
 #include "log_severity.h"
 #include "platform.h"

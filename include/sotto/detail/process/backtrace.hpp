@@ -80,8 +80,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
 
   static bool is_own_file(std::string_view path) {
     return path_matches("sotto/detail/statement/*.hpp", path) ||
-           path_matches("sotto/log.hpp", path) || path_matches("sotto_detail/*.hpp", path) ||
-           path_matches("compat/glog/logging.h", path);
+           path_matches("sotto/log.hpp", path) || path_matches("sotto/compat/*", path);
   }
 
   static void append_line(std::string& text, std::size_t number, const source_position& position,

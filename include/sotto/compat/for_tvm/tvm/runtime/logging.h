@@ -39,7 +39,7 @@
 #endif
 
 #if TVM_LOG_CUSTOMIZE
-#include "../../../sotto_detail/tvm_custom_front.hpp"
+#include "../../../sotto_detail/tvm/custom_front.hpp"
 #undef SOTTO_DETAIL_TVM_FRONT
 #define SOTTO_DETAIL_TVM_FRONT tvm_custom_front
 #endif

@@ -11,9 +11,9 @@
 #include <string>
 #include <utility>
 
-#include "glog_logger.hpp"
-#include "glog_sinks.hpp"
-#include "glog_state.hpp"
+#include "logger.hpp"
+#include "sinks.hpp"
+#include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

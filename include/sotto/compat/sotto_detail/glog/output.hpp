@@ -9,11 +9,11 @@
 #include <string_view>
 #include <vector>
 
-#include "dialect_output.hpp"
-#include "glog_files.hpp"
-#include "glog_flag_source.hpp"
-#include "glog_modules.hpp"
-#include "glog_state.hpp"
+#include "../dialect_output.hpp"
+#include "files.hpp"
+#include "flag_source.hpp"
+#include "modules.hpp"
+#include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

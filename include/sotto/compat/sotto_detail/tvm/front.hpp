@@ -7,12 +7,12 @@
 #include <string_view>
 #include <utility>
 
-#include "check.hpp"
-#include "tvm_error.hpp"
-#include "tvm_state.hpp"
+#include "../check.hpp"
+#include "error.hpp"
+#include "state.hpp"
 
 #if !SOTTO_DETAIL_PACKAGED
-#include "tvm_back_end.hpp"
+#include "back_end.hpp"
 #endif
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -6,8 +6,8 @@
 #include <ctime>
 #include <string>
 
-#include "../glog/log_severity.h"
-#include "glog_flags.hpp"
+#include "../../glog/log_severity.h"
+#include "flags.hpp"
 
 namespace google {
 inline namespace SOTTO_DETAIL_GLOG_ABI {

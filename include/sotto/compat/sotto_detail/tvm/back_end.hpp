@@ -5,10 +5,10 @@
 #include <string_view>
 #include <vector>
 
-#include "dialect_output.hpp"
-#include "level_list.hpp"
-#include "statement_back_end.hpp"
-#include "tvm_state.hpp"
+#include "../dialect_output.hpp"
+#include "../level_list.hpp"
+#include "../statement_back_end.hpp"
+#include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

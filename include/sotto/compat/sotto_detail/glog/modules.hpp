@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "../../detail/filter/path.hpp"
-#include "level_list.hpp"
+#include "../../../detail/filter/path.hpp"
+#include "../level_list.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "linkage.hpp"
+#include "../linkage.hpp"
 
 #if !defined(SOTTO_USE_GFLAGS) && defined(GLOG_USE_GFLAGS)
 #define SOTTO_USE_GFLAGS 1

@@ -6,9 +6,9 @@
 #include <string>
 #include <string_view>
 
-#include "../../detail/output/output.hpp"
-#include "../../detail/render/encoder.hpp"
-#include "glog_state.hpp"
+#include "../../../detail/output/output.hpp"
+#include "../../../detail/render/encoder.hpp"
+#include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -9,10 +9,10 @@
 #include <string_view>
 #include <vector>
 
-#include "glog_flags.hpp"
-#include "glog_log_sink.hpp"
-#include "glog_logger.hpp"
-#include "statement.hpp"
+#include "../statement.hpp"
+#include "flags.hpp"
+#include "log_sink.hpp"
+#include "logger.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

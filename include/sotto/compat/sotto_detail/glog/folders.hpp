@@ -6,11 +6,11 @@
 #include <string_view>
 #include <vector>
 
-#include "../../detail/filter/path.hpp"
-#include "../../detail/platform/file.hpp"
-#include "../../detail/platform/folder.hpp"
-#include "../../detail/platform/process.hpp"
-#include "glog_state.hpp"
+#include "../../../detail/filter/path.hpp"
+#include "../../../detail/platform/file.hpp"
+#include "../../../detail/platform/folder.hpp"
+#include "../../../detail/platform/process.hpp"
+#include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

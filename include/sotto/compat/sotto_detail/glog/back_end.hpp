@@ -7,16 +7,16 @@
 #include <string>
 #include <string_view>
 
-#include "glog_state.hpp"
-#include "statement_back_end.hpp"
+#include "../statement_back_end.hpp"
+#include "state.hpp"
 
 SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
-#include "../../detail/platform/signal.hpp"
-#include "glog_environment.hpp"
-#include "glog_failure_writer.hpp"
-#include "glog_line_hooks.hpp"
-#include "glog_output.hpp"
-#include "glog_sinks.hpp"
+#include "../../../detail/platform/signal.hpp"
+#include "environment.hpp"
+#include "failure_writer.hpp"
+#include "line_hooks.hpp"
+#include "output.hpp"
+#include "sinks.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

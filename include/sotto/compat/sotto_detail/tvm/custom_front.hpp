@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "tvm_front.hpp"
+#include "front.hpp"
 
 namespace tvm::runtime::detail {
 

@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "linkage.hpp"
+#include "../linkage.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

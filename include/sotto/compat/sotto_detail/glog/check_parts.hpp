@@ -7,7 +7,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "glog_message.hpp"
+#include "message.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,8 +5,8 @@
 #include <cstddef>
 #include <ctime>
 
-#include "../glog/export.h"
-#include "../glog/log_severity.h"
+#include "../../glog/export.h"
+#include "../../glog/log_severity.h"
 
 namespace google::base {
 inline namespace SOTTO_DETAIL_GLOG_ABI {

@@ -7,12 +7,12 @@
 #include <cstdlib>
 #include <string_view>
 
-#include "check.hpp"
-#include "glog_state.hpp"
+#include "../check.hpp"
+#include "state.hpp"
 
 #if !SOTTO_DETAIL_PACKAGED
-#include "../../configure.hpp"
-#include "glog_back_end.hpp"
+#include "../../../configure.hpp"
+#include "back_end.hpp"
 #endif
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -13,11 +13,11 @@
 #include <utility>
 #include <vector>
 
-#include "../../detail/filter/path.hpp"
-#include "../../detail/output/warning.hpp"
-#include "../../detail/platform/clock.hpp"
-#include "../../detail/platform/thread.hpp"
-#include "glog_log_sink.hpp"
+#include "../../../detail/filter/path.hpp"
+#include "../../../detail/output/warning.hpp"
+#include "../../../detail/platform/clock.hpp"
+#include "../../../detail/platform/thread.hpp"
+#include "log_sink.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -9,7 +9,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "glog_flags.hpp"
+#include "flags.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -7,10 +7,10 @@
 #include <string_view>
 #include <utility>
 
-#include "../../detail/platform/clock.hpp"
-#include "../../detail/platform/process.hpp"
-#include "../../log.hpp"
-#include "level_list.hpp"
+#include "../../../detail/platform/clock.hpp"
+#include "../../../detail/platform/process.hpp"
+#include "../../../log.hpp"
+#include "../level_list.hpp"
 
 #ifdef DMLC_USE_LOGGING_LIBRARY
 #include <dmlc/logging.h>

@@ -6,10 +6,10 @@
 #include <string_view>
 #include <type_traits>
 
-#include "../../detail/platform/host.hpp"
-#include "../../detail/platform/process.hpp"
-#include "glog_flag_source.hpp"
-#include "level_list.hpp"
+#include "../../../detail/platform/host.hpp"
+#include "../../../detail/platform/process.hpp"
+#include "../level_list.hpp"
+#include "flag_source.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

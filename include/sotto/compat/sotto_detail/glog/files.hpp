@@ -9,14 +9,14 @@
 #include <string_view>
 #include <utility>
 
-#include "../../detail/files/log_file.hpp"
-#include "../../detail/filter/path.hpp"
-#include "../../detail/platform/clock.hpp"
-#include "../../detail/platform/file.hpp"
-#include "../../detail/platform/host.hpp"
-#include "../glog/log_severity.h"
-#include "glog_flag_source.hpp"
-#include "glog_folders.hpp"
+#include "../../../detail/files/log_file.hpp"
+#include "../../../detail/filter/path.hpp"
+#include "../../../detail/platform/clock.hpp"
+#include "../../../detail/platform/file.hpp"
+#include "../../../detail/platform/host.hpp"
+#include "../../glog/log_severity.h"
+#include "flag_source.hpp"
+#include "folders.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -11,9 +11,9 @@
 #include <utility>
 #include <vector>
 
-#include "../../detail/filter/path.hpp"
-#include "../../detail/platform/c_syslog.hpp"
-#include "glog_front.hpp"
+#include "../../../detail/filter/path.hpp"
+#include "../../../detail/platform/c_syslog.hpp"
+#include "front.hpp"
 
 namespace google {
 
