@@ -17,7 +17,7 @@
 #include <type_traits>
 #include <utility>
 
-#include "detail/statement/members.hpp"
+#include "detail/values/members.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 

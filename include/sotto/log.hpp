@@ -19,7 +19,7 @@
 #include <utility>
 
 #include "detail/statement/macros.hpp"
-#include "detail/statement/text_or_null.hpp"
+#include "detail/values/text_or_null.hpp"
 #include "fatal_error.hpp"
 #include "level.hpp"
 #include "version.hpp"

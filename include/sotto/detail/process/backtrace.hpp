@@ -80,7 +80,8 @@ class SOTTO_DETAIL_LOCAL symbolizer {
 
   static bool is_own_file(std::string_view path) {
     return path_matches("sotto/detail/statement/*.hpp", path) ||
-           path_matches("sotto/log.hpp", path) || path_matches("sotto/compat/*", path);
+           path_matches("sotto/detail/values/*.hpp", path) || path_matches("sotto/log.hpp", path) ||
+           path_matches("sotto/compat/*", path);
   }
 
   static void append_line(std::string& text, std::size_t number, const source_position& position,

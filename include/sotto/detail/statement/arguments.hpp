@@ -6,9 +6,9 @@
 
 #include <string_view>
 
+#include "../values/value.hpp"
 #include "pack.hpp"
 #include "post.hpp"
-#include "value.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -1,7 +1,7 @@
 // Whether a statement is on.
 #pragma once
 
-#include "link.hpp"
+#include "../port/link.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

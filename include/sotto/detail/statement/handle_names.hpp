@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include "../filter/words.hpp"
+#include "../port/link.hpp"
 #include "../port/shared_object.hpp"
-#include "link.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

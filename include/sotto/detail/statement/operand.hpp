@@ -6,8 +6,8 @@
 #include <string_view>
 #include <type_traits>
 
-#include "deferred.hpp"
-#include "print.hpp"
+#include "../values/deferred.hpp"
+#include "../values/print.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

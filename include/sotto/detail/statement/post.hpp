@@ -8,8 +8,8 @@
 #include <string_view>
 
 #include "../platform/cycles.hpp"
-#include "deferred.hpp"
-#include "link.hpp"
+#include "../port/draft_pool.hpp"
+#include "../values/deferred.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -115,28 +115,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call)
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const site& origin, route destination) {
   return start_draft(this_producer(), nullptr, self_described, &origin, destination);
 }
-
-// Without a site, a route or scopes.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* take_blank_draft() noexcept {
-  return &this_producer().take_draft(nullptr, self_described, 0);
-}
-
-// A call of its own, so that the thread is looked up anew: a sink may have moved the fiber.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void return_draft(draft* record) noexcept {
-  producer& self = this_producer();
-  if (SOTTO_DETAIL_UNLIKELY(self.spare_draft_count >= producer::spare_draft_limit))
-    return free_draft(record);
-  record->release_excess();
-  self.return_draft(*record);
-}
-
-// Returns the draft at the end of a scope.
-struct draft_holder {
-  draft* record;
-  ~draft_holder() {
-    if (record) return_draft(record);
-  }
-};
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) {
   const draft_holder holder{record};

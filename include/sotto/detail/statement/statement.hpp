@@ -9,11 +9,11 @@
 #include <utility>
 
 #include "../record/draft_stream.hpp"
+#include "../values/text_or_null.hpp"
 #include "arguments.hpp"
 #include "failure.hpp"
 #include "format.hpp"
 #include "operand.hpp"
-#include "text_or_null.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <type_traits>
 
-#include "post.hpp"
+#include "../port/draft_pool.hpp"
 #include "value_writer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {

@@ -8,8 +8,8 @@
 
 #include "../../fatal_error.hpp"
 #include "../base/exceptions.hpp"
+#include "../port/link.hpp"
 #include "deferred.hpp"
-#include "link.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

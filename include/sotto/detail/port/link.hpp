@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "../port/port.hpp"
+#include "port.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
