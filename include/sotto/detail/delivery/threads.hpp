@@ -45,7 +45,7 @@ struct alignas(128) thread_state : producer {
   // The engine edits records, so while there is editing to do none may take the fast path.
   SOTTO_DETAIL_COLD void set_editor(const record_editor& current) {
     editor.assign(current);
-    must_submit = editor.is_active();
+    must_submit = editor.is_active() ? ~route{0} : 0;
   }
 
   // Makes its thread attach again before its next record.

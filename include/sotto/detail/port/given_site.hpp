@@ -44,6 +44,9 @@ struct relay_hints {
   std::atomic<std::uint64_t> version{1};   // counts the changes of the routing
   std::atomic<level> asked{level::fatal};  // the loudest level that any spec asks for
   std::atomic<bool> is_async{false};
+  // A relay with a mode of its own may queue: the mode has not been set to sync, and the process
+  // has neither begun to end nor is it a child that writes at once.
+  std::atomic<bool> allows_queueing{false};
   std::atomic<bool> leaves_console{false};  // the settings name no file or console
 };
 

@@ -32,7 +32,7 @@ struct producer {
 
   // Changes when the thread must attach again, as after a change of the settings.
   std::atomic<std::uint32_t> epoch{0};
-  bool must_submit = false;  // every record goes to port::submit, and none by the fast path
+  route must_submit = 0;  // a record with any of these bits goes to port::submit
   std::int64_t (*read_clock)(producer&) noexcept = nullptr;  // null: the cycle counter
   const std::atomic<bool>* writer_asleep = nullptr;
   draft* spare_drafts = nullptr;

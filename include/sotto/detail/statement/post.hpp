@@ -69,7 +69,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded(producer& self, ro
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
                                                           site_id site, std::size_t size) noexcept {
   constexpr std::size_t slack = scope_cache::step;
-  if (SOTTO_DETAIL_UNLIKELY(self.must_submit)) return nullptr;
+  if (SOTTO_DETAIL_UNLIKELY(destination & self.must_submit)) return nullptr;
   if (SOTTO_DETAIL_UNLIKELY(destination & to_recorder)) {
     // The subtraction wraps for self_described. Such a record may hold a time of its own, which the
     // back end must move to its header.
