@@ -12,43 +12,19 @@
 #include <string>
 #include <variant>
 
-#include "detail/port/named_values.hpp"
+#include "detail/port/public_fields.hpp"
 #include "log.hpp"
+#include "options.hpp"
 #include "targets.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 
-enum class delivery_mode {
-  sync,   // a record is written before its statement returns
-  async,  // a writer thread formats and writes it
-};
-
-// What a statement does when its thread's queue is full.
-enum class overflow_policy { block, drop };
-
-enum class clock_source {
-  automatic,  // the cycle counter where it is sound, else the system's clock
-  system,
-  coarse,  // cheapest; advances once per scheduler tick
-};
-
-enum class fatal_action {
-  abort,
-  throw_error,  // throws fatal_error; aborts in a build without exceptions
-};
-
 // Runs after the failure has been logged. It may throw; if it returns, the program aborts.
 using fatal_handler = std::function<void(const fatal_error&)>;
 
-// How the child of a fork delivers its records.
-enum class child_delivery {
-  inherit,  // as the parent does, once its first 100 are out
-  sync,     // each is written and flushed at once, so _exit loses nothing
-};
-
 // A field that is not set stays as it is. Above each are its variable and its default. New fields
 // are only appended.
-struct SOTTO_DETAIL_GROWS settings {
+struct settings {
   // SOTTO_LOG, "info". Which statements are on; set_spec and a watched file come before it.
   std::optional<std::string> spec{};
   // SOTTO_MODE, sync.
@@ -59,7 +35,7 @@ struct SOTTO_DETAIL_GROWS settings {
   std::optional<std::string> file{};
   // SOTTO_FILE_SIZE, 50 MiB. The bytes at which the file rotates; 0 for never.
   std::optional<std::uint64_t> file_size{};
-  // SOTTO_FILE_COUNT, 10. The rotated files that are kept, up to 100000.
+  // SOTTO_FILE_COUNT, 0 for no limit. The rotated files that are kept, up to 100000.
   std::optional<int> file_count{};
   // SOTTO_FILE_PERIOD, none.
   std::optional<rotation_period> file_period{};
@@ -89,7 +65,7 @@ struct SOTTO_DETAIL_GROWS settings {
   std::optional<bool> explain{};
   // SOTTO_CONSOLE_LOG, "" for the main spec. The console's own, which turns an automatic one on.
   std::optional<std::string> console_spec{};
-  // SOTTO_CHILD_MODE, inherit.
+  // SOTTO_CHILD_MODE, sync.
   std::optional<child_delivery> child_mode{};
   // SOTTO_EXIT_TIMEOUT. How long exit waits for an output that makes no progress, up to 24 hours.
   // Unset, that is 10 s for a sink of your own, and for ever for a pipe or a terminal.
@@ -102,11 +78,11 @@ struct SOTTO_DETAIL_GROWS settings {
   std::optional<std::string> redact{};
   // SOTTO_QUEUE_SIZE, 512 KiB. The bytes of each thread's async queue, from 16 KiB to 1 GiB.
   std::optional<std::uint64_t> queue_size{};
-  // SOTTO_FLUSH_ON_TERM, false. SIGTERM, SIGINT and SIGHUP, where they have their default action,
-  // first write what is queued. The outputs get exit_timeout for that, or 5 s if it is unset.
+  // SOTTO_FLUSH_ON_TERM. Unset, a signal that would end the process first writes the records that
+  // async mode or `flush` holds. True handles SIGTERM, SIGINT and SIGHUP in any mode, and false
+  // leaves every signal alone. The outputs get exit_timeout for it, or 5 s if that is unset.
   std::optional<bool> flush_on_term{};
-  // SOTTO_FILE_AGE, 0 for no limit. Older rotated files are deleted. With an age and no file_count,
-  // only age deletes.
+  // SOTTO_FILE_AGE, 0 for no limit. Older rotated files are deleted.
   std::optional<std::chrono::seconds> file_age{};
   // SOTTO_FILE_PERMISSIONS. As file_sink::permissions.
   std::optional<int> file_permissions{};
@@ -120,46 +96,11 @@ struct SOTTO_DETAIL_GROWS settings {
 // error, if any. A bad value changes nothing. If a file cannot be opened the rest still applies,
 // and records go to stderr until it can.
 inline std::optional<std::string> configure(const settings& wanted) {
-  detail::named_values values;
-  values.add("spec", wanted.spec);
-  values.add("mode", wanted.mode);
-  values.add("overflow", wanted.overflow);
-  values.add("file", wanted.file);
-  values.add("file_size", wanted.file_size);
-  values.add("file_count", wanted.file_count);
-  values.add("file_period", wanted.file_period);
-  values.add("console", wanted.console);
-  values.add("format", wanted.format);
-  values.add("flush", wanted.flush);
-  values.add("backtrace_frames", wanted.backtrace_frames);
-  values.add("crash_handler", wanted.crash_handler);
-  values.add("record", wanted.record);
-  values.add("record_file", wanted.record_file);
-  values.add("record_size", wanted.record_size);
-  values.add("clock", wanted.clock);
-  values.add("watch", wanted.watch);
-  values.add("explain", wanted.explain);
-  values.add("console_spec", wanted.console_spec);
-  values.add("child_mode", wanted.child_mode);
-  values.add("exit_timeout", wanted.exit_timeout);
-  values.add("fields", wanted.fields);
-  values.add("redact", wanted.redact);
-  values.add("queue_size", wanted.queue_size);
-  values.add("flush_on_term", wanted.flush_on_term);
-  values.add("file_age", wanted.file_age);
-  values.add("file_permissions", wanted.file_permissions);
-  values.add("control", wanted.control);
-
-  const auto* on_rotate = wanted.file_on_rotate ? &*wanted.file_on_rotate : nullptr;
-  const detail::held_callback rotation = detail::hold_callback<std::string>(on_rotate);
-  if (on_rotate) values.add({.name = "file_on_rotate", .function = rotation.function});
-
-  const auto* on_fatal = wanted.on_fatal ? &*wanted.on_fatal : nullptr;
-  const auto* handler = std::get_if<fatal_handler>(on_fatal);
-  const detail::held_callback held = detail::hold_callback<fatal_error>(handler);
-  if (handler) values.add({.name = "on_fatal", .function = held.function});
-  if (const auto* action = std::get_if<fatal_action>(on_fatal)) values.add("on_fatal", *action);
-  return detail::if_any(detail::the_controls().configure(values.list()));
+  detail::setting_values given;
+#define SOTTO_DETAIL_ROW(field, ...) detail::copy_field(given.field, wanted.field);
+  SOTTO_DETAIL_SETTINGS(SOTTO_DETAIL_ROW)
+#undef SOTTO_DETAIL_ROW
+  return detail::if_any(detail::the_controls().configure(given));
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI

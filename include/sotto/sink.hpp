@@ -18,10 +18,11 @@
 #include <utility>
 #include <variant>
 
-#include "detail/port/named_values.hpp"
+#include "detail/port/public_fields.hpp"
 #include "detail/port/sink_makers.hpp"
 #include "detail/statement/task_handle.hpp"
 #include "log.hpp"
+#include "options.hpp"
 #include "record.hpp"
 #include "targets.hpp"
 
@@ -31,21 +32,6 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 
-// New fields are only appended.
-struct SOTTO_DETAIL_GROWS sink_options {
-  sotto::level level = sotto::level::all;  // a further filter on what the spec lets through
-  std::string format = "text";             // the name of a format, or a pattern
-
-  // The sink gets what this enables, whatever SOTTO_LOG says. Empty, it follows the main spec. At
-  // most 24 sinks and subscriptions have one at a time.
-  std::string spec{};
-
-  // Needs a spec. The sink claims the statements that an entry with a path or a channel matches, at
-  // every level, and gets no others. Those reach only the sinks that claim them and the flight
-  // recorder, except that a FATAL also goes where it would have gone.
-  bool exclusive = false;
-};
-
 // Removes its sink when it is destroyed. Once that has returned, the sink has had every earlier
 // record and is never called again. Only if the sinks make no progress for settings::exit_timeout,
 // and at least 2 s, does it give up, with a warning.
@@ -54,13 +40,8 @@ class [[nodiscard]] sink_handle {
   sink_handle() = default;
 
   // For add_sink.
-  sink_handle(const sink_options& options, detail::output_request request,
-              detail::named_values values = {}) {
-    values.add("level", options.level);
-    values.add("format", options.format);
-    values.add("spec", options.spec);
-    values.add("exclusive", options.exclusive);
-    request.options = values.list();
+  sink_handle(const sink_options& options, detail::output_request request) {
+    request.options = &options;
     std::string error;
     number_ = detail::the_controls().add_output(request, error);
     error_ = detail::if_any(std::move(error));
@@ -100,23 +81,24 @@ inline sink_handle add_sink(std::shared_ptr<sink> target, const sink_options& op
 }
 
 inline sink_handle add_sink(console_sink target, const sink_options& options = {}) {
-  detail::named_values values;
-  values.add("console", target.target);
-  const bool is_off = target.target == console_target::off;
-  return {options, {.refusal = is_off ? "a console sink needs a stream" : ""}, values};
+  if (target.target == console_target::off)
+    return {options, {.refusal = "a console sink needs a stream"}};
+  detail::setting_values place;
+  place.console.set(target.target);
+  return {options, {.place = &place}};
 }
 
 inline sink_handle add_sink(const file_sink& target, const sink_options& options = {}) {
-  detail::named_values values;
-  values.add("file", target.path);
-  values.add("file_size", target.size < INT64_MAX ? target.size : 0);  // no file gets so far
-  if (target.count != file_sink().count) values.add("file_count", target.count);
-  values.add("file_period", target.period);
-  if (target.age.count() != 0) values.add("file_age", target.age);
-  values.add("file_permissions", target.permissions);
-  const detail::held_callback on_rotate = detail::hold_callback<std::string>(&target.on_rotate);
-  if (on_rotate.function) values.add({.name = "file_on_rotate", .function = on_rotate.function});
-  return {options, {.refusal = target.path.empty() ? "a file sink needs a path" : ""}, values};
+  if (target.path.empty()) return {options, {.refusal = "a file sink needs a path"}};
+  detail::setting_values place;
+  copy_field(place.file, target.path);
+  copy_field(place.file_size, target.size < INT64_MAX ? target.size : 0);  // no file gets so far
+  copy_field(place.file_count, target.count);
+  copy_field(place.file_period, target.period);
+  copy_field(place.file_age, target.age);
+  copy_field(place.file_permissions, target.permissions);
+  copy_field(place.file_on_rotate, target.on_rotate);
+  return {options, {.place = &place}};
 }
 
 inline sink_handle add_sink(const syslog_sink& target, const sink_options& options = {}) {

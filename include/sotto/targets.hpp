@@ -8,34 +8,23 @@
 #include <optional>
 #include <string>
 
-#include "detail/base/compiler.hpp"
+#include "options.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 
-enum class console_target {
-  automatic,  // standard error, unless the settings name a file
-  standard_error,
-  standard_output,
-  off,
-};
-
-// A period ends on the local hour or midnight.
-enum class rotation_period { none, hourly, daily };
-
-struct SOTTO_DETAIL_GROWS console_sink {
+struct console_sink {
   console_target target = console_target::standard_error;
 };
 
 // Missing folders are created, and the file is appended to. A name that holds %Y is dated: there
 // %Y, %m, %d and %H stand for the local time, and take the place of `period`.
-struct SOTTO_DETAIL_GROWS file_sink {
+struct file_sink {
   std::string path{};                     // %p stands for the process id
   std::uint64_t size = 50 * 1024 * 1024;  // in bytes; 0 never rotates by size
-  int count = 10;                         // rotated files kept: PATH.1 is the newest
+  int count = 0;                          // rotated files kept, PATH.1 the newest; 0 for no limit
   rotation_period period = rotation_period::none;
 
-  // Rotated files that were last written longer ago are deleted; 0 for no limit. With an age, and
-  // `count` left at 10, only age deletes.
+  // Rotated files that were last written longer ago are deleted; 0 for no limit.
   std::chrono::seconds age{0};
 
   // Of each file that is created, such as 0600, whatever the umask. Unset, those of the file that
@@ -48,7 +37,7 @@ struct SOTTO_DETAIL_GROWS file_sink {
   std::function<void(const std::string& path)> on_rotate{};
 };
 
-struct SOTTO_DETAIL_GROWS syslog_sink {
+struct syslog_sink {
   std::string name{};     // the program's, if empty
   int facility = 1 << 3;  // as <syslog.h> has it: LOG_USER, LOG_DAEMON, LOG_LOCAL0...
   std::string socket{};   // the system's, if empty

@@ -30,16 +30,18 @@ class test_engine {
  public:
   test_engine(std::string_view main_spec, bool is_async) {
     setting_values values;
-    values.set(setting::console, static_cast<std::uint64_t>(sotto::console_target::off));
-    values.set(setting::mode, is_async ? 1 : 0);
+    values.console.set(sotto::console_target::off);
+    values.mode.set(is_async ? sotto::delivery_mode::async : sotto::delivery_mode::sync);
     REQUIRE(core.apply({values, values, values, true}).empty());
     core.routes().set_spec(main_spec, {});
   }
 
   std::uint32_t add(texts& seen, std::string_view spec = {}, bool runs_user_code = false) {
-    const named_value option{.name = "spec", .text = spec};
+    const sotto::sink_options options{.spec = std::string(spec)};
     std::string error;
-    return core.outputs().add({{&option, 1}, new collector(seen), runs_user_code}, error);
+    return core.outputs().add(
+        {.options = &options, .target = new collector(seen), .runs_user_code = runs_user_code},
+        error);
   }
 
   void submit(const site& origin, route destination, std::string_view text) {

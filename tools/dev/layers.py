@@ -15,7 +15,14 @@ TYPES = "the public types"
 SPDLOG = "for_spdlog"
 SPDLOG_SYSTEM_FILE = "os_body.hpp"
 # Public headers that only define types, which every layer may use.
-TYPE_HEADERS = {"version.hpp", "level.hpp", "fatal_error.hpp", "targets.hpp", "record.hpp"}
+TYPE_HEADERS = {
+    "version.hpp",
+    "level.hpp",
+    "fatal_error.hpp",
+    "options.hpp",
+    "targets.hpp",
+    "record.hpp",
+}
 ARROWS: dict[str, list[str]] = {
     TYPES: ["base"],
     "base": [TYPES],
@@ -24,7 +31,8 @@ ARROWS: dict[str, list[str]] = {
     "filter": ["waiting"],
     "record": ["filter"],
     "port": ["record"],
-    "statement": ["port"],
+    "values": ["port"],
+    "statement": ["values"],
     "render": ["record"],
     "compact": ["render"],
     "scopes": ["render", "port"],

@@ -110,14 +110,14 @@ inline void see_watched_spec(patience limit) {
   fmt::print("{}", support::wait_until([] { return SOTTO_IS_ON(TRACE); }, limit));
 }
 
-inline void see_a_childs_records(patience /*limit*/) {
+inline void see_a_child_lose_records(patience /*limit*/) {
   sotto::flush();
   if (fork() == 0) {
     for (int i = 0; i < 200; ++i) SOTTO_INFO("a record");
     _exit(0);
   }
   wait(nullptr);
-  fmt::print("{}", support::read_lines("app.log").size() == 200);
+  fmt::print("{}", support::read_lines("app.log").size() < 200);
 }
 
 inline void exit_beside_a_slow_sink(patience limit) {
@@ -193,8 +193,8 @@ inline const std::vector<row>& rows() {
        log_once, [](run r) { return r.said("unheard_of"); }},
       {"SOTTO_CONSOLE_LOG", "trace", {.console_spec = "trace"}, "info", "loud", {},
        [](patience) { SOTTO_TRACE("a detail"); }, [](run r) { return r.said("a detail"); }},
-      {"SOTTO_CHILD_MODE", "sync", {.child_mode = sotto::child_delivery::sync}, "inherit", "async",
-       {{"SOTTO_FILE", "app.log"}, {"SOTTO_FLUSH", "error"}}, see_a_childs_records},
+      {"SOTTO_CHILD_MODE", "inherit", {.child_mode = sotto::child_delivery::inherit}, "sync", "async",
+       {{"SOTTO_FILE", "app.log"}, {"SOTTO_FLUSH", "error"}}, see_a_child_lose_records},
       {"SOTTO_EXIT_TIMEOUT", "100ms", {.exit_timeout = std::chrono::milliseconds(100)}, "1m", "soon",
        {{"SOTTO_MODE", "async"}}, exit_beside_a_slow_sink, [](run r) { return r.said("stalled"); }},
       {"SOTTO_FIELDS", "env=prod", {.fields = "env=prod"}, "env=test", "prod", {}, log_once,

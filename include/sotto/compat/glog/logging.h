@@ -31,6 +31,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../detail/port/setting_table.hpp"
 #include "../sotto_detail/glog/check_parts.hpp"
 #include "export.h"
 #include "log_severity.h"
@@ -297,8 +298,9 @@ inline int SetVLOGLevel(const char* module_pattern, int level) {
 }
 
 inline void InstallFailureSignalHandler() {
-  const ::sotto::detail::named_value setting{.name = "crash_handler", .number = 1};
-  ::sotto::detail::the_controls().configure({&setting, 1});
+  ::sotto::detail::setting_values given;
+  given.crash_handler.set(true);
+  ::sotto::detail::the_controls().configure(given);
   ::sotto::detail::the_glog().handles_signals.store(true);
 }
 inline bool IsFailureSignalHandlerInstalled() {

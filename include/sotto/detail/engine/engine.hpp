@@ -130,23 +130,23 @@ class engine final : public port {
     const std::string recorder_problem = apply_recorder(change);
     if (problem.empty()) append_all(problem, {recorder_problem});
 
-    editor_.assign(now.text(setting::fields), now.text(setting::redact));
-    queue_size_ = static_cast<std::uint32_t>(now.number(setting::queue_size));
-    const int timeout_ms = now.exit_timeout_ms();
+    editor_.assign(now.fields.value, now.redact.value);
+    queue_size_ = static_cast<std::uint32_t>(now.queue_size.value);
+    const int timeout_ms = exit_timeout_ms(now);
     const int stall_ms = (std::max)(timeout_ms, 10'000);
-    const bool is_async = now.is(setting::mode, "async");
-    const bool drops = is_async && now.is(setting::overflow, "drop");
+    const bool is_async = now.mode.value == delivery_mode::async;
+    const bool drops = is_async && now.overflow.value == overflow_policy::drop;
     policy_ = {is_async, drops, false, drops ? stall_ms : unlimited_ms};
-    children_are_sync_ = now.is(setting::child_mode, "sync");
+    children_are_sync_ = now.child_mode.value == child_delivery::sync;
     apply_policy(moment);
-    exit_patience_ = {now.has(setting::exit_timeout) ? timeout_ms : unlimited_ms, timeout_ms};
+    exit_patience_ = {now.exit_timeout.is_set ? timeout_ms : unlimited_ms, timeout_ms};
     delivery_.sinks().set_patience(stall_ms);
 
     if (change.is_first) cycles_sound_ = cycles_are_sound();
-    read_clock_ = now.is(setting::clock, "coarse")                  ? read_coarse_clock
-                  : now.is(setting::clock, "auto") && cycles_sound_ ? nullptr
-                                                                    : read_system_clock;
-    gives_signal_stacks_ = now.is_on(setting::crash_handler);
+    read_clock_ = now.clock.value == clock_source::coarse                       ? read_coarse_clock
+                  : now.clock.value == clock_source::automatic && cycles_sound_ ? nullptr
+                                                                                : read_system_clock;
+    gives_signal_stacks_ = now.crash_handler.value;
     threads_.expire_all();
     // The writer inherits its cores and priority, better from here than from a busy, pinned thread.
     if (!change.is_first && policy_.is_async && !(is_child_ && children_are_sync_))
@@ -309,14 +309,15 @@ class engine final : public port {
   // One that has failed is tried again only when the program asks for it again.
   std::string apply_recorder(const settings_change& change) {
     const setting_values& now = change.now;
-    if (!change.alters({setting::record, setting::record_file, setting::record_size}) &&
-        (is_recording_ || !change.given.has(setting::record))) {
+    if (!change.alters(&setting_values::record, &setting_values::record_file,
+                       &setting_values::record_size) &&
+        (is_recording_ || !change.given.record.is_set)) {
       return {};
     }
     crash_history_.store(nullptr);
-    recording_.choose(now.text(setting::record_file), now.number(setting::record_size));
-    is_recording_ = has_entries(now, setting::record);
-    set_recorder_spec(now.text(setting::record));
+    recording_.choose(now.record_file.value, static_cast<std::uint64_t>(now.record_size.value));
+    is_recording_ = has_entries(now.record.value);
+    set_recorder_spec(now.record.value);
     return open_recording();
   }
 
@@ -350,7 +351,7 @@ class engine final : public port {
   bool cycles_sound_ = false;
   bool gives_signal_stacks_ = false;
   delivery_policy policy_;
-  std::size_t queue_size_ = setting_rules[static_cast<int>(setting::queue_size)].initial;
+  std::size_t queue_size_ = default_queue_size;
   record_editor editor_;  // changes under the delivery lock too
   record_counts before_fork_;
   patience exit_patience_;

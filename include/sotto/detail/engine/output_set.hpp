@@ -7,7 +7,7 @@
 #include "../delivery/delivery.hpp"
 #include "../files/file.hpp"
 #include "../routing/routing.hpp"
-#include "../settings/setting_text.hpp"
+#include "../settings/settings.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -20,37 +20,40 @@ class output_set {
   SOTTO_DETAIL_COLD std::string apply(const delivery::quiet_moment& moment,
                                       const settings_change& change) {
     const setting_values& now = change.now;
-    const bool has_file = !now.text(setting::file).empty();
+    const bool has_file = !now.file.value.empty();
     const bool has_spec =
-        !now.is(setting::console, "off") && has_entries(now, setting::console_spec);
-    const bool is_auto = now.is(setting::console, "auto");
-    const bool has_console = is_auto ? has_spec || !has_file : !now.is(setting::console, "off");
-    const bool is_new =
-        change.alters({setting::file, setting::file_size, setting::file_count, setting::file_period,
-                       setting::console, setting::format, setting::console_spec, setting::file_age,
-                       setting::file_permissions}) ||
-        now.has(setting::file_count) != change.before.has(setting::file_count) ||
-        change.given.has(setting::file_on_rotate);
+        now.console.value != console_target::off && has_entries(now.console_spec.value);
+    const bool is_auto = now.console.value == console_target::automatic;
+    const bool has_console =
+        is_auto ? has_spec || !has_file : now.console.value != console_target::off;
+    const bool is_new = change.alters(&setting_values::file, &setting_values::file_size,
+                                      &setting_values::file_count, &setting_values::file_period,
+                                      &setting_values::console, &setting_values::format,
+                                      &setting_values::console_spec, &setting_values::file_age,
+                                      &setting_values::file_permissions) ||
+                        change.given.file_on_rotate.is_set;
     selection* console_spec = nullptr;
     if (is_new) {
       dispatcher& outputs = moment.outputs();
       outputs.remove(std::exchange(console_, nullptr));
       // Records for a file that cannot be opened go to stderr, unless they are all there already.
-      const bool is_copied = has_console && !has_spec && !now.is(setting::console, "stdout");
+      const bool is_copied =
+          has_console && !has_spec && now.console.value != console_target::standard_output;
       file_output* const former =
-          std::exchange(file_, has_file ? make_file(now, change.on_rotate, !is_copied) : nullptr);
+          std::exchange(file_, has_file ? make_file(now, now.format.value, !is_copied) : nullptr);
       if (file_ && former) file_->take_over_from(*former);
       outputs.remove(former);
       if (file_) outputs.add(file_, {to_file});
-      if (has_console) outputs.add(console_ = make_console(now), {to_console});
+      if (has_console)
+        outputs.add(console_ = make_console(now.console.value, now.format.value), {to_console});
       if (has_spec) {
-        console_spec = routing_.prepare(now.text(setting::console_spec),
-                                        {.name = "console", .bit = to_console});
+        console_spec =
+            routing_.prepare(now.console_spec.value, {.name = "console", .bit = to_console});
       }
     }
-    moment.outputs().set_flush_level(now.severity(setting::flush), now.has(setting::flush));
+    moment.outputs().set_flush_level(now.flush.value, now.flush.is_set);
 
-    format_ = now.text(setting::format);
+    format_ = concat({now.format.is_set ? now.format.value.c_str() : ""});
     console_has_spec_ = has_spec;
     for (const owned_channel& each : owners_) each.owner->overrule({format_, has_spec});
     const routing::change routes(routing_);
@@ -60,21 +63,20 @@ class output_set {
     routes->main.owners_write = !has_file && is_auto;
     count_audience(routes);
     routing_.hints().leaves_console.store(!has_file && is_auto && !has_spec);
-    return file_ && (is_new || change.given.has(setting::file)) ? file_->error() : std::string();
+    return file_ && (is_new || change.given.file.is_set) ? file_->error() : std::string();
   }
 
   // Returns the output's number, or 0 and the cause in `error`.
   SOTTO_DETAIL_COLD std::uint32_t add(const output_request& request, std::string& error) {
     if (request.serves_relays) return add_relay_output(request.target);
-    setting_values options;
-    output* const target = make(request, options, error);
+    const sink_options& options = *request.options;
+    output* const target = make(request, error);
     if (!target) return 0;
-    const level limit = options.severity(setting::sink_level);
+    const level limit = options.level;
     selection* const wanted =
-        !has_entries(options, setting::spec)
-            ? nullptr
-            : routing_.prepare(options.text(setting::spec),
-                               {"sink", 0, limit, options.is_on(setting::exclusive)});
+        has_entries(options.spec)
+            ? routing_.prepare(options.spec, {"sink", 0, limit, options.exclusive})
+            : nullptr;
     const std::uint32_t number = attach(target, request, wanted, limit);
     if (number != 0) return number;
     delete wanted;
@@ -87,6 +89,8 @@ class output_set {
   SOTTO_DETAIL_COLD void remove(thread_state& self, std::uint32_t number, patience limits) {
     const attachment gone = detach(number);
     if (!gone.target) return;
+    // The file is destroyed under the lock, so it must not hold the last pointer to its callback.
+    const rotation_callback on_rotate = gone.file ? gone.file->on_rotate() : nullptr;
     delivery_.flush(self, limits);
     if (gone.runs_user_code) delivery_.sinks().remove(self, gone.target, limits.for_sinks_ms);
     {
@@ -94,8 +98,7 @@ class output_set {
       moment.outputs().remove(gone.runs_user_code ? nullptr : gone.target);
       used_bits_ &= ~gone.bit;
     }
-    if (gone.on_rotate) finished_.await(limits.for_sinks_ms);
-    delete gone.on_rotate;
+    if (on_rotate) finished_.await(limits.for_sinks_ms);
   }
 
   finished_files& finished() noexcept { return finished_; }
@@ -157,59 +160,49 @@ class output_set {
     output* target = nullptr;
     route bit = 0;
     bool runs_user_code = false;
-    held_callback* on_rotate = nullptr;
+    const file_output* file = nullptr;  // `target`, if that is a file
   };
 
-  SOTTO_DETAIL_COLD file_output* make_file(const setting_values& values, shared_callback* on_rotate,
+  SOTTO_DETAIL_COLD file_output* make_file(const setting_values& place, std::string_view format,
                                            bool falls_back) {
-    const auto age = static_cast<std::int64_t>((values.number(setting::file_age) + 999) / 1000);
-    const std::uint64_t count = age != 0 && !values.has(setting::file_count)
-                                    ? INT32_MAX - 1
-                                    : values.number(setting::file_count);
-    const int permissions = values.has(setting::file_permissions)
-                                ? static_cast<int>(values.number(setting::file_permissions))
+    const std::int64_t count = place.file_count.value != 0 ? place.file_count.value : INT32_MAX - 1;
+    const std::int64_t age_seconds = (place.file_age.value + 999) / 1000;
+    const int permissions = place.file_permissions.is_set
+                                ? static_cast<int>(place.file_permissions.value)
                                 : file::usual_permissions;
     standard_streams& streams = delivery_.streams();
-    return new file_output({values.text(setting::file),
-                            values.number(setting::file_size),
-                            static_cast<file_period>(values.number(setting::file_period)),
-                            {static_cast<std::uint32_t>(count), age},
+    return new file_output({place.file.value,
+                            static_cast<std::uint64_t>(place.file_size.value),
+                            place.file_period.value,
+                            {static_cast<std::size_t>(count), age_seconds},
                             permissions,
-                            on_rotate,
+                            place.file_on_rotate.value,
                             &finished_},
-                           values.format(), streams.waiting, falls_back ? &streams.error : nullptr);
+                           format, streams.waiting, falls_back ? &streams.error : nullptr);
   }
 
   // Under the delivery lock.
-  SOTTO_DETAIL_COLD output* make_console(const setting_values& values) const {
+  SOTTO_DETAIL_COLD output* make_console(console_target target, std::string_view format) const {
     standard_streams& streams = delivery_.streams();
     return new console_output(
-        values.is(setting::console, "stdout") ? streams.output : streams.error, values.format());
+        target == console_target::standard_output ? streams.output : streams.error, format);
   }
 
   // Null, with the cause in `error`, if the output cannot be had.
-  output* make(const output_request& request, setting_values& options, std::string& error) {
-    const setting_error bad = read_values(request.options, options);
-    if (!bad.cause.empty()) {
-      const bool is_named = bad.name != "file" && bad.name != "format";
-      const std::string_view field = bad.name.substr(bad.name.starts_with("file_") ? 5 : 0);
-      append_all(error, {is_named ? field : "", is_named ? ": " : "", bad.cause});
-    } else if (options.is_on(setting::exclusive) && !has_entries(options, setting::spec)) {
-      append_all(error, {"an exclusive sink needs a spec, which says what it claims"});
-    } else if (options.has(setting::file_on_rotate) && !is_dated(options.text(setting::file))) {
-      append_all(error, {"on_rotate needs a dated path, such as app-%Y%m%d.log"});
-    } else {
-      append_all(error, {request.refusal});
-    }
+  output* make(const output_request& request, std::string& error) {
+    const std::string& format = request.options->format;
+    setting_values place;
+    if (request.place) overlay(place, *request.place);
+    error = accept_sink(*request.options, place);
+    if (error.empty()) append_all(error, {request.refusal});
     output* target = request.target;
-    if (error.empty() && !target && options.has(setting::file)) {
-      file_output* const file =
-          make_file(options, function_in(request.options, "file_on_rotate"), true);
+    if (error.empty() && place.file.is_set) {
+      file_output* const file = make_file(place, format, true);
       error = file->error();
       target = file;
-    } else if (error.empty() && !target) {
+    } else if (error.empty() && place.console.is_set) {
       const delivery::quiet_moment moment(delivery_);
-      target = make_console(options);
+      target = make_console(place.console.value, format);
     }
     if (!error.empty()) delete std::exchange(target, nullptr);
     return target;
@@ -219,7 +212,7 @@ class output_set {
   std::uint32_t attach(output* target, const output_request& request, selection* wanted,
                        level limit) {
     const bool runs_user_code = request.runs_user_code;
-    shared_callback* const on_rotate = function_in(request.options, "file_on_rotate");
+    const bool is_file = request.place && request.place->file.is_set;
     const delivery::quiet_moment moment(delivery_);
     const route bit = wanted ? take_bit(own_spec_bits) : to_followers;
     if (bit == 0) return 0;
@@ -228,7 +221,7 @@ class output_set {
     filter.is_exclusive = wanted && wanted->who.exclusive;
     runs_user_code ? delivery_.sinks().add(target, filter) : moment.outputs().add(target, filter);
     sinks_.push_back({filter.generation, target, bit, runs_user_code,
-                      on_rotate ? new held_callback(on_rotate) : nullptr});
+                      is_file ? static_cast<file_output*>(target) : nullptr});
     count_audience(routes);
     if (wanted) {
       wanted->who.bit = bit;

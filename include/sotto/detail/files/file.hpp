@@ -5,6 +5,7 @@
 #include <string_view>
 #include <utility>
 
+#include "../../options.hpp"
 #include "../platform/folder.hpp"
 #include "finished_files.hpp"
 #include "log_file.hpp"
@@ -12,16 +13,13 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// As rotation_period, whose header is slow to compile.
-enum class file_period { none, hourly, daily };
-
 struct file_options {
   std::string_view path;
   std::uint64_t size;
-  file_period period;
+  rotation_period period;
   retention keep;
   int permissions;
-  shared_callback* on_rotate;  // may be null; whoever makes the file holds it for longer
+  rotation_callback on_rotate;  // may be null; whoever destroys the file holds it for longer
   finished_files* finished;
 };
 
@@ -35,7 +33,7 @@ class rotating_file final : public log_file {
         pattern_(concat({settings.path})) {
     if (is_dated(pattern_)) {
       dated_ = new dated_files;
-      settings_.period = file_period::hourly;  // only then can the name change
+      settings_.period = rotation_period::hourly;  // only then can the name change
     }
     // A batch goes whole into one file, so a large one would rotate a shared file far too early.
     if (settings_.size != 0) limit_batches(settings_.size / 16);
@@ -45,6 +43,8 @@ class rotating_file final : public log_file {
   }
 
   SOTTO_DETAIL_COLD ~rotating_file() override { delete dated_; }
+
+  const rotation_callback& on_rotate() const noexcept { return settings_.on_rotate; }
 
   // Tries again to open it if need be, and returns why that failed.
   SOTTO_DETAIL_COLD std::string error() {
@@ -60,7 +60,7 @@ class rotating_file final : public log_file {
   }
 
   std::size_t write(const resolved_record& record, encoder& format) override {
-    if (SOTTO_DETAIL_UNLIKELY(settings_.period != file_period::none) && !crashing()) {
+    if (SOTTO_DETAIL_UNLIKELY(settings_.period != rotation_period::none) && !crashing()) {
       const std::int64_t time = record.has_given_time ? wall_time() : record.time;
       if (const std::int64_t period = period_of(time); period != period_)
         dated_ ? begin_hour(period, time) : begin_period(period);
@@ -246,7 +246,7 @@ class rotating_file final : public log_file {
 
   SOTTO_DETAIL_OUTLINE std::int64_t period_of(std::int64_t time) noexcept {
     calendar_.move_to(time);
-    return settings_.period == file_period::daily ? calendar_.day() : calendar_.hour();
+    return settings_.period == rotation_period::daily ? calendar_.day() : calendar_.hour();
   }
 
   SOTTO_DETAIL_COLD void begin_hour(std::int64_t hour, std::int64_t time) {
@@ -301,6 +301,7 @@ class file_output final : public output {
       : format_(format), file_(settings, format_.is_compact(), list, fallback) {}
 
   std::string error() { return file_.error(); }
+  const rotation_callback& on_rotate() const noexcept { return file_.on_rotate(); }
   void take_over_from(const file_output& former) { file_.take_over_from(former.file_); }
 
   void write(const routed_record& record) override { file_.write(record, format_); }

@@ -9,7 +9,7 @@
 #include "../output/warning.hpp"
 #include "../platform/clock.hpp"
 #include "../platform/thread.hpp"
-#include "../port/controls.hpp"
+#include "../port/callback.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -17,11 +17,11 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 class finished_files {
  public:
   // Never waits.
-  SOTTO_DETAIL_COLD void post(shared_callback* on_rotate, std::string_view path) {
+  SOTTO_DETAIL_COLD void post(const rotation_callback& on_rotate, std::string_view path) {
     const std::lock_guard lock(mutex_);
     if (jobs_.size() == job_limit)
       return warn({"on_rotate is too far behind, and will not get ", path});
-    jobs_.push_back(new job{held_callback(on_rotate), concat({path}), steady_time() + delay});
+    jobs_.push_back(new job{on_rotate, concat({path}), steady_time() + delay});
     if (is_running_) return;
     is_running_ = thread_.start<&finished_files::serve>(*this);
     if (is_running_) thread_.detach();
@@ -60,7 +60,7 @@ class finished_files {
   static constexpr std::size_t job_limit = 10'000;
 
   struct job {
-    held_callback on_rotate;
+    rotation_callback on_rotate;
     std::string path;
     std::int64_t due;
   };
@@ -72,14 +72,11 @@ class finished_files {
       job* const next = jobs_[0];
       lock.unlock();
       while (steady_time() < next->due) sleep_ms(20);
-      contain([next] { next->on_rotate.function->call(&next->path); },
+      contain([next] { next->on_rotate->call(next->path); },
               [next](const char* what) {
                 warn({"on_rotate threw for ", next->path, ": ", what});
               });
-      {
-        held_callback last_holder;
-        std::swap(last_holder.function, next->on_rotate.function);
-      }
+      next->on_rotate.reset();
       lock.lock();
       jobs_.erase(0);
       delete next;

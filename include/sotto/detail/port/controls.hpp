@@ -2,7 +2,6 @@
 // What port.hpp says of modules holds here too.
 #pragma once
 
-#include <atomic>
 #include <climits>
 #include <cstddef>
 #include <cstdint>
@@ -13,64 +12,22 @@
 #include "../record/counts.hpp"
 #include "producer.hpp"
 
+namespace sotto::inline SOTTO_DETAIL_ABI {
+struct sink_options;
+}
+
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 class channel_owner;
 class output;
 class standard_streams;
+struct setting_values;
 
-// A function of the program's that the back end keeps. It is destroyed with its last holder.
-class shared_callback {
- public:
-  virtual void call(const void* argument) = 0;
-
- protected:
-  virtual ~shared_callback() = default;
-
- private:
-  friend struct held_callback;
-  std::atomic<int> holders_{0};
-};
-
-struct held_callback {
-  explicit held_callback(shared_callback* held = nullptr) noexcept : function(held) {
-    if (function) ++function->holders_;
-  }
-  held_callback(const held_callback&) = delete;
-  held_callback& operator=(const held_callback&) = delete;
-  ~held_callback() {
-    if (function && --function->holders_ == 0) delete function;
-  }
-
-  shared_callback* function;  // may be null
-};
-
-// A field of `settings`, `sink_options` or their like. Those structs grow between releases, so they
-// cross between modules as lists of these, and a back end refuses a name that it does not know.
-struct named_value {
-  std::string_view name{};
-  std::uint64_t number = 0;  // or an enumerator, or a switch
-  std::string_view text{};
-  shared_callback* function = nullptr;
-};
-
-struct value_list {
-  const named_value* values;
-  std::size_t count;
-};
-
-// The function that comes with the value of this name, or null.
-inline shared_callback* function_in(value_list list, std::string_view name) noexcept {
-  for (std::size_t i = 0; i < list.count; ++i) {
-    if (list.values[i].name == name) return list.values[i].function;
-  }
-  return nullptr;
-}
-
+// What add_sink asks for. It has a `target`, a `place` or a `refusal`.
 struct output_request {
-  value_list options{};
-  // The back end takes this over. If it is null, `options` describe a console or a file.
-  output* target = nullptr;
+  const sink_options* options = nullptr;  // null only with `serves_relays`
+  const setting_values* place = nullptr;  // a console or a file, in the rows that would set one up
+  output* target = nullptr;               // the back end takes this over
   bool runs_user_code = false;
   std::string_view refusal{};  // why the caller could not make the target
   bool serves_relays = false;  // if there is such an output already, `target` is deleted
@@ -89,7 +46,7 @@ class controls {
  public:
   enum class topic { spec, thresholds, history };
 
-  virtual std::string configure(value_list) = 0;
+  virtual std::string configure(const setting_values& given) = 0;
   virtual std::string set_spec(std::string_view text) = 0;
   virtual std::string describe(topic, std::size_t records = 0) = 0;
   // It gives up on the user's sinks once they have made no progress for so long.

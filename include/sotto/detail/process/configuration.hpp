@@ -14,11 +14,6 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-struct fatal_policy {
-  bool throws;
-  held_callback handler;
-};
-
 // Thread-safe. Its lock is taken before the engine's.
 class SOTTO_DETAIL_LOCAL configuration {
  public:
@@ -34,28 +29,25 @@ class SOTTO_DETAIL_LOCAL configuration {
     const std::lock_guard lock(mutex_);
     if (std::exchange(started_, true)) return;
     read_environment(from_environment_);
-    apply(setting_values(), true);
+    apply(setting_values(), setting_values(), true);
   }
 
-  SOTTO_DETAIL_COLD std::string configure(value_list list) {
+  SOTTO_DETAIL_COLD std::string configure(const setting_values& wanted) {
     setting_values given;
-    const setting_error bad = read_values(list, given);
-    if (!bad.cause.empty()) return concat({bad.name, ": ", bad.cause});
+    overlay(given, wanted);
+    const setting_error bad = accept_from_program(given);
+    if (!bad.cause.empty()) return concat({bad.field, ": ", bad.cause});
     thread_state& self = engine_.this_thread();
     if (engine_.records().sinks().is_calling(self))
       return concat({"configure cannot be called from a sink"});
     engine_.records().flush(self);  // earlier records go where they were meant to
 
-    // A former function goes after the lock, since what it has captured may log as it is
-    // destroyed.
-    held_callback other(function_in(list, "on_fatal"));
-    held_callback other_on_rotate(function_in(list, "file_on_rotate"));
+    // This outlives the lock, since it may come to hold the last pointer to a replaced callback.
+    setting_values before;
     const std::lock_guard lock(mutex_);
-    if (given.has(setting::on_fatal)) std::swap(other.function, fatal_handler_.function);
-    if (given.has(setting::file_on_rotate))
-      std::swap(other_on_rotate.function, on_rotate_.function);
-    from_program_.overlay(given);
-    return apply(given, false);
+    overlay(before, in_force_);
+    overlay(from_program_, given);
+    return apply(before, given, false);
   }
 
   SOTTO_DETAIL_COLD std::string set_spec(std::string_view text) {
@@ -68,12 +60,12 @@ class SOTTO_DETAIL_LOCAL configuration {
 
   SOTTO_DETAIL_COLD fatal_policy on_fatal() {
     const std::lock_guard lock(mutex_);
-    return {in_force_.is(setting::on_fatal, "throw"), held_callback(fatal_handler_.function)};
+    return in_force_.on_fatal.value;
   }
 
   bool explains_at_exit() {
     const std::lock_guard lock(mutex_);
-    return in_force_.is_on(setting::explain);
+    return in_force_.explain.value;
   }
 
   // The control thread serves the socket and the watched file. It lives only while a thread that
@@ -109,32 +101,31 @@ class SOTTO_DETAIL_LOCAL configuration {
   }
 
  private:
-  SOTTO_DETAIL_COLD std::string apply(const setting_values& given, bool is_first) {
-    setting_values before;
-    before.overlay(in_force_);
-    in_force_.overlay(from_program_);
-    in_force_.overlay(from_environment_);
+  SOTTO_DETAIL_COLD std::string apply(const setting_values& before, const setting_values& given,
+                                      bool is_first) {
+    overlay(in_force_, from_program_);
+    overlay(in_force_, from_environment_);
     // Whoever runs the program has the last word, except on its control flow.
-    if (from_program_.has(setting::on_fatal))
-      in_force_.set(setting::on_fatal, from_program_.number(setting::on_fatal));
+    if (from_program_.on_fatal.is_set) in_force_.on_fatal.set(from_program_.on_fatal.value);
     // These two merge, so the environment cannot expose what the program hides.
-    for (const setting list : {setting::fields, setting::redact})
-      in_force_.set(list, 0, concat({from_program_.text(list), ",", from_environment_.text(list)}));
+    for (const auto list : {&setting_values::fields, &setting_values::redact}) {
+      (in_force_.*list)
+          .set(concat({(from_program_.*list).value, ",", (from_environment_.*list).value}));
+    }
 
-    const settings_change change{before, in_force_, given, is_first, on_rotate_.function};
-    if (change.alters({setting::spec})) spec_.follow_settings(in_force_.text(setting::spec));
+    const settings_change change{before, in_force_, given, is_first};
+    if (change.alters(&setting_values::spec)) spec_.follow_settings(in_force_.spec.value);
     std::string problem = engine_.apply(change);
-    crashes_.configure(in_force_.is_on(setting::crash_handler),
-                       static_cast<unsigned>(in_force_.number(setting::backtrace_frames)));
-    termination_.configure(
-        in_force_.is_on(setting::flush_on_term),
-        in_force_.has(setting::exit_timeout) ? in_force_.exit_timeout_ms() : 5000);
-    if (change.alters({setting::watch}) && watched_.follow(in_force_.text(setting::watch)))
+    crashes_.configure(in_force_.crash_handler.value,
+                       static_cast<unsigned>(in_force_.backtrace_frames.value));
+    termination_.configure(in_force_.flush_on_term.value,
+                           in_force_.exit_timeout.is_set ? exit_timeout_ms(in_force_) : 5000);
+    if (change.alters(&setting_values::watch) && watched_.follow(in_force_.watch.value))
       spec_.replace(watched_.spec_text());
-    if (!in_force_.is_on(setting::control)) {
+    if (!in_force_.control.value) {
       control_.stop();
     } else if (!control_.is_on() &&
-               (change.alters({setting::control}) || given.has(setting::control))) {
+               (change.alters(&setting_values::control) || given.control.is_set)) {
       const std::string cause = control_.start();
       if (problem.empty()) append_all(problem, {cause});
     }
@@ -188,8 +179,6 @@ class SOTTO_DETAIL_LOCAL configuration {
   setting_values from_program_;
   setting_values from_environment_;
   setting_values in_force_;
-  held_callback fatal_handler_;
-  held_callback on_rotate_;
   main_spec spec_{engine_};
   control::server control_{engine_, spec_};
   watched_file watched_;

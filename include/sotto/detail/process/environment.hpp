@@ -1,41 +1,43 @@
-// The SOTTO_ variables.
+// Reading the SOTTO_ variables.
 #pragma once
 
 #include <string>
+#include <type_traits>
 
 #include "../output/warning.hpp"
 #include "../platform/process.hpp"
-#include "../settings/setting_text.hpp"
+#include "../settings/settings.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// An empty or bad variable counts as unset, except that a spec and the keys to redact keep their
-// good entries.
-SOTTO_DETAIL_COLD void read_variable(const setting_rule& rule, setting_values& found) {
-  const std::string_view text = trim(environment_value(rule.variable));
+// An empty or bad variable counts as unset, except that the keys to redact keep their good entries.
+template <class Rule, class Value>
+SOTTO_DETAIL_COLD void read_variable(const char* name, const Rule& rule, setting<Value>& found) {
+  const std::string_view text = trim(environment_value(name));
   if (text.empty()) return;
-  if (rule.kind == setting_kind::spec) {
-    const spec parsed(text);
-    for (std::size_t i = 0; i < parsed.error_count(); ++i)
-      warn({rule.variable, ": ", parsed.error(i)});
-    if (!parsed.entries().empty()) store_setting(found, rule, 0, text);
-    return;
+  Value value{};
+  std::string cause;
+  if ((rule.read(text, value, cause) && rule.accept(value, cause)) ||
+      std::is_same_v<Rule, keys_rule>) {
+    found.set(value);
   }
-  std::uint64_t number = 0;
-  const std::string expected = parse_setting(rule, text, number);
-  if (!expected.empty()) return warn({rule.variable, ": '", text, "' is not ", expected});
-  const std::string problem = check_setting(rule, number, text);
-  if (!problem.empty()) warn({rule.variable, ": ", problem});
-  if (!problem.empty() && rule.kind != setting_kind::keys) return;
-  const bool is_text = rule.kind == setting_kind::path || rule.kind == setting_kind::format ||
-                       rule.kind == setting_kind::fields || rule.kind == setting_kind::keys;
-  store_setting(found, rule, number, is_text ? text : std::string_view());
+  if (!cause.empty()) warn({name, ": ", cause});
+}
+
+// A spec keeps its good entries too.
+SOTTO_DETAIL_COLD void read_variable(const char* name, const spec_rule&,
+                                     setting<std::string>& found) {
+  const std::string_view text = trim(environment_value(name));
+  const spec parsed(text);
+  for (std::size_t i = 0; i < parsed.error_count(); ++i) warn({name, ": ", parsed.error(i)});
+  if (!parsed.entries().empty()) found.set(concat({text}));
 }
 
 SOTTO_DETAIL_COLD void read_environment(setting_values& found) {
-  for (const setting_rule& rule : setting_rules) {
-    if (rule.variable) read_variable(rule, found);
-  }
+#define SOTTO_DETAIL_ROW(field, type, initial, variable, rule) \
+  read_variable(variable, rule, found.field);
+  SOTTO_DETAIL_SETTINGS(SOTTO_DETAIL_ROW)
+#undef SOTTO_DETAIL_ROW
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -47,8 +47,7 @@ class SOTTO_DETAIL_LOCAL failure_report {
   // Returns whether the handler threw an exception that could not be let through.
   SOTTO_DETAIL_COLD bool call_handler(const std::string& trace) const {
     const void* const outer = self_.fatal_handler_frame.load();
-    if (!policy_.handler.function || (outer && may_be_called_from(outer, known_caller())))
-      return false;
+    if (!policy_.handler || (outer && may_be_called_from(outer, known_caller()))) return false;
     struct handling {
       std::atomic<const void*>& entry;
       const void* frame;
@@ -56,7 +55,7 @@ class SOTTO_DETAIL_LOCAL failure_report {
     } scope{self_.fatal_handler_frame, __builtin_frame_address(0)};
     scope.entry.store(scope.frame);
     const fatal_error error(concat({failed_.message}), concat({origin_.file}), origin_.line, trace);
-    const auto call = [&] { policy_.handler.function->call(&error); };
+    const auto call = [&] { policy_.handler->call(error); };
     bool threw = false;
     failed_.unwinding ? contain(call, [&threw](const char*) { threw = true; }) : call();
     return threw;
@@ -76,7 +75,7 @@ class SOTTO_DETAIL_LOCAL failure_report {
     append_item(items, item_role::operand, text);
   }
 
-  bool is_last() const noexcept { return !policy_.throws && !policy_.handler.function; }
+  bool is_last() const noexcept { return !policy_.throws && !policy_.handler; }
 
   void write(const buffer& items) const {
     buffer edited;

@@ -31,9 +31,9 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     return &instance_->entrance_;
   }
 
-  SOTTO_DETAIL_COLD std::string configure(value_list values) override {
+  SOTTO_DETAIL_COLD std::string configure(const setting_values& given) override {
     const host_guard guard;
-    return configuration_.configure(values);
+    return configuration_.configure(given);
   }
 
   SOTTO_DETAIL_COLD std::string set_spec(std::string_view text) override {

@@ -8,6 +8,7 @@
 
 #include "../../../detail/output/output.hpp"
 #include "../../../detail/render/encoder.hpp"
+#include "../../../options.hpp"
 #include "state.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -16,9 +17,10 @@ class glog_failure_writer final : public output {
  public:
   // The engine owns it, and keeps it for good.
   SOTTO_DETAIL_COLD static void add(const std::atomic<glog_state::writer_function>& function) {
-    const named_value options[] = {{.name = "spec", .text = "off"}};
+    const sink_options options{.spec = "off"};
     std::string error;
-    the_controls().add_output({{options, 1}, new glog_failure_writer(function)}, error);
+    the_controls().add_output({.options = &options, .target = new glog_failure_writer(function)},
+                              error);
   }
 
   void begin_crash() noexcept override {
