@@ -175,6 +175,28 @@ STEP(glog_signal_handler) { google::InstallFailureSignalHandler(); }
 STEP(glog_fatal) { LOG(FATAL) << "stop"; }
 STEP(glog_raw_check) { RAW_CHECK(noisy(1) == 2, "raw"); }
 
+// What 0.2.0 added, for a project's own macros, prefix and files.
+STEP(glog_own_parts) {
+  struct own_file final : google::base::Logger {
+    using Logger::Write;
+    void Write(bool, std::time_t, const char* line, std::size_t size) override {
+      std::cout << "own file: " << std::string_view(line, size) << std::flush;
+    }
+    void Flush() override {}
+    google::uint32 LogSize() override { return 0; }
+  };
+  google::InitGoogleLogging("app");
+  google::base::SetLogger(google::GLOG_INFO, new own_file);
+  google::InstallPrefixFormatter([](std::ostream& prefix, const google::LogMessage& message,
+                                    void*) { prefix << message.basename() << '>'; });
+  COMPACT_GOOGLE_LOG_INFO.stream() << "compact";
+  google::ShutdownGoogleLogging();
+  google::InstallFailureWriter([](const char*, std::size_t) {});
+  google::EnableLogCleaner(std::chrono::minutes(5));
+  google::DisableLogCleaner();
+  CHECK_OP_LOG(_EQ, ==, 1, 2, google::LogMessageFatal) << "own check";
+}
+
 STEP(glog_name_files) {
   google::SetLogDestination(google::GLOG_INFO, "named/all");
   google::SetLogDestination(google::GLOG_WARNING, "");

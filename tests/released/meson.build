@@ -1,9 +1,10 @@
 # The script `run` says what this folder holds. Only this file may follow changes to the build.
 released_programs = [
   executable('app', 'main.cpp', 'statements.cpp', 'outputs.cpp', 'floor.cpp', 'glog.cpp',
-    'glog_release.cpp', 'tvm.cpp',
+    'glog_release.cpp', 'tvm.cpp', 'requests.cpp', 'service.cpp', 'spdlog.cpp',
     cpp_args: gflags_dep.found() ? ['-DSOTTO_USE_GFLAGS=1'] : [],
-    dependencies: [runtime_dep, glog_headers_dep, gflags_dep],
+    link_with: spdlog_lib,
+    dependencies: [runtime_dep, glog_headers_dep, spdlog_headers_dep, gflags_dep],
     override_options: ['debug=true', 'optimization=0', 'b_ndebug=false']),
 ]
 
