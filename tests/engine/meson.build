@@ -10,7 +10,8 @@ if host_machine.system() == 'linux'
 endif
 
 test('async',
-  executable('async_test', 'async_test.cpp', 'writer_test.cpp', dependencies: test_dep),
+  executable('async_test', 'async_test.cpp', 'waiting_test.cpp', 'writer_test.cpp',
+    dependencies: test_dep),
   kwargs: test_options)
 
 # It replaces clock_gettime, so it is a program of its own.

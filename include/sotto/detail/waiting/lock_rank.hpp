@@ -1,0 +1,85 @@
+// The order in which sotto's locks are taken, and the check of it in debug builds.
+#pragma once
+
+#include <cassert>
+#include <cstdint>
+
+#include "../base/compiler.hpp"
+
+namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+// A thread may take a lock only if all those that it holds come earlier in this list, so no two
+// threads can wait for each other. docs/architecture.md says what each one guards.
+enum class lock_rank : std::uint8_t {
+  // These are held across fork. The host's own fork handlers may log meanwhile, so their owner may
+  // take them again.
+  configuration,
+  delivery,
+  engine,
+  routing,
+  symbols,
+  shared_objects,
+
+  // These are held briefly, and a forked child makes them anew.
+  recording,
+  finished_files,
+  hand_off,
+  queue,
+  worker,
+};
+
+// Notes each use of one lock, and asserts the order of lock_rank.
+//
+// Source files that were built with different flags share their locks. So the build that makes a
+// lock decides whether it is checked, and every build keeps the notes for one that is.
+class rank_check {
+ public:
+  explicit rank_check(lock_rank rank) noexcept
+      : bit_(is_debug_build ? std::uint32_t{1} << static_cast<int>(rank) : 0) {}
+
+  // Before waiting for the lock.
+  void check_order() const noexcept {
+    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) assert_order();
+  }
+
+  // After the lock has been taken, and before it is released.
+  void note_taken() const noexcept {
+    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) note(true);
+  }
+  void note_released() const noexcept {
+    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) note(false);
+  }
+
+  // For a thread that has crashed, and so takes locks whatever it held at that moment.
+  static void excuse_this_thread() noexcept {
+    if (is_debug_build) held_by_this_thread() |= excused;
+  }
+
+ private:
+#if defined(NDEBUG) || defined(__OPTIMIZE__)
+  static constexpr bool is_debug_build = false;
+#else
+  static constexpr bool is_debug_build = true;
+#endif
+  static constexpr std::uint32_t excused = std::uint32_t{1} << 31;
+
+  // A bit for each rank.
+  SOTTO_DETAIL_LOCAL static std::uint32_t& held_by_this_thread() noexcept {
+    static constinit thread_local std::uint32_t ranks = 0;
+    return ranks;
+  }
+
+  SOTTO_DETAIL_COLD void assert_order() const noexcept {
+    [[maybe_unused]] const std::uint32_t held = held_by_this_thread();
+    assert((held < bit_ || held >= excused) && "sotto takes its locks in the order of lock_rank");
+  }
+
+  SOTTO_DETAIL_COLD void note(bool is_held) const noexcept {
+    std::uint32_t& held = held_by_this_thread();
+    held = is_held ? held | bit_ : held & ~bit_;
+  }
+
+  std::uint32_t bit_;  // 0 if the lock is not checked
+};
+
+}  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
