@@ -47,6 +47,7 @@ class router {
   SOTTO_DETAIL_COLD void put(selection* next) {
     next->match_files(files_.first(), files_.size());
     for (const known_file* file = files_.first(); file; file = file->next) next->check_floor(*file);
+    if (next->who.exclusive) ever_exclusive_ |= next->who.bit;
     for (selection*& each : selections_) {
       if (each->who.bit == next->who.bit) return delete std::exchange(each, next);
     }
@@ -95,6 +96,19 @@ class router {
     }
     return file ? combine(*file, true, origin.line, origin.severity, verdict)
                 : route_of_stranger(origin, verdict);
+  }
+
+  // The route of a record that was under way while an output was added or removed. Sinks with a
+  // spec of their own and clients are chosen anew. The rest is kept, since a dialect may have
+  // changed it, unless an exclusive sink had taken the record from the main spec's outputs.
+  SOTTO_DETAIL_COLD route renew(route stale, const site& origin) {
+    if (generation_of(stale) == 0) return stale;  // it was made by hand
+    constexpr route chosen_anew = own_spec_bits | client_bits;
+    const route fresh = route_of(origin) & every_bit & ~to_recorder;
+    const route kept = stale & every_bit & ~chosen_anew;
+    const bool was_claimed = !is_delivered(kept) && (stale & ever_exclusive_) != 0;
+    return route{generation_.load()} << generation_shift | kept |
+           (was_claimed ? fresh : fresh & chosen_anew);
   }
 
   // No less than the loudest level that has a route anywhere in the file. With `beside_owner`, what
@@ -231,7 +245,8 @@ class router {
   known_files files_;
   array<selection*> selections_;  // the main spec's is the first
   array<owned_channel> owners_;
-  std::atomic<std::uint32_t> generation_{0};
+  std::atomic<std::uint32_t> generation_{1};
+  route ever_exclusive_ = 0;  // the bits that an exclusive sink has had
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

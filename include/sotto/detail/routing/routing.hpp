@@ -81,6 +81,12 @@ class routing {
     return router_.route_of(origin);
   }
 
+  // As router::renew. It may be called under the delivery lock.
+  SOTTO_DETAIL_COLD route renew(route stale, const site& origin) {
+    const std::lock_guard lock(mutex_);
+    return router_.renew(stale, origin);
+  }
+
   relay_hints& hints() noexcept { return hints_; }
 
   // Takes the lock only for a site's first use, and for its first after each change.

@@ -196,7 +196,7 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
                             route destination) {
     draft* const line =
         open_draft({level_of_glog(message.severity), glog_no_prefix, message.file, {}, channel},
-                   destination & (channel_owner_bits | ~every_bit));
+                   destination & channel_owner_bits);
     line->add(item_role::operand, prefix);
     line->add(item_role::operand, std::string_view(message.text));
     post_draft(line);
