@@ -1,5 +1,6 @@
-// The dialects' checks. A comparison returns null if it holds, and else the stream of the failure,
-// with both values in it.
+// Implements the checks of glog and TVM. A comparison returns null if it holds. Otherwise it
+// returns the stream of the failure, which already has both values and takes the user's operands
+// next.
 #pragma once
 
 #include <cstddef>
@@ -11,8 +12,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// As C++ compares them, and so the originals. Programs rely on CHECK_LT(index, v.size()) to catch a
-// negative index, which a native check would let pass.
+// Compares after C++'s usual conversions, as glog and TVM do. Programs rely on
+// CHECK_LT(index, v.size()) to catch a negative index, which a native check would let pass.
 template <relation Relation, class A, class B>
 SOTTO_DETAIL_INLINE constexpr bool holds_once_converted(const A& a, const B& b) {
   if constexpr (number_like<A> && number_like<B> && !std::is_same_v<A, B>) {
@@ -54,7 +55,8 @@ void print_compared(draft_stream& stream, const T& value) {
   }
 }
 
-// Where a check is, and the text before its values.
+// One check's place, and the text that leads its failure's message. It is a temporary of the
+// statement, and opens a record only if the check fails.
 template <class Front>
 struct dialect_check {
   const char* file;
@@ -111,7 +113,8 @@ struct dialect_check {
       .template compare<::sotto::detail::relation::op>(::sotto::detail::check_operand(a), \
                                                        ::sotto::detail::check_operand(b))
 
-// The loop's body never ends.
+// The loop only declares `failure` without an `if`. Its body stops the program or throws, so it
+// never repeats.
 #define SOTTO_DETAIL_DIALECT_UNLESS(front, ...) \
   SOTTO_DETAIL_DIALECT_UNLESS_(SOTTO_DETAIL_VARIABLE, front, (__VA_ARGS__))
 #define SOTTO_DETAIL_DIALECT_UNLESS_(failure, front, comparison)    \

@@ -1,4 +1,4 @@
-// Lists such as "parser=2,net*=1", as vmodule and TVM_LOG_DEBUG have them.
+// Parses lists such as "parser=2,net*=1", which glog's vmodule and TVM_LOG_DEBUG both take.
 #pragma once
 
 #include <climits>

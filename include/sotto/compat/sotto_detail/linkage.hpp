@@ -1,5 +1,7 @@
-// Where a dialect's back end is. The packages' library has it; any other build compiles it in each
-// source file, since <sotto/runtime.hpp> knows nothing of dialects.
+// Decides where a dialect's back end is compiled, and lets a module find the dialect's one state.
+//
+// A package's library holds the back end. Any other build compiles it in each source file, because
+// <sotto/runtime.hpp> knows nothing of dialects.
 #pragma once
 
 #include <atomic>
@@ -16,7 +18,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// This module's cached pointer to the process's one `State`, which State::find() gives.
+// Caches this module's pointer to the process's one `State`. It needs no lock, since threads that
+// race all get the same pointer from State::find().
 template <class State>
 struct SOTTO_DETAIL_LOCAL dialect_link {
   static inline constinit std::atomic<State*> known{nullptr};

@@ -1,4 +1,5 @@
-// What turns a record into a line.
+// Declares the interface that turns a record into a line. A sink calls its formatter under its
+// lock.
 #pragma once
 
 #include <memory>

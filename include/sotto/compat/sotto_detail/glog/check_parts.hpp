@@ -1,5 +1,5 @@
-// The parts from which projects build checks of their own. glog 0.6 has them in `google`, with raw
-// pointers, and 0.7 in `google::logging::internal`.
+// Provides the parts from which projects build checks of their own. glog 0.6 has them in `google`,
+// with raw pointers, and 0.7 in `google::logging::internal`.
 #pragma once
 
 #include <memory>
@@ -11,7 +11,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// As in "a == b (1 vs. 2)".
+// Makes the text of a failed comparison, as in "a == b (1 vs. 2)".
 template <class A, class B>
 SOTTO_DETAIL_COLD std::unique_ptr<std::string> describe_comparison(compared<A> a, compared<B> b,
                                                                    const char* text) {
@@ -23,7 +23,7 @@ SOTTO_DETAIL_COLD std::unique_ptr<std::string> describe_comparison(compared<A> a
   return std::make_unique<std::string>(message_of(stream.record()));
 }
 
-// Null if it holds.
+// Returns that text, or null if the comparison holds.
 template <relation Relation, class A, class B>
 SOTTO_DETAIL_INLINE std::unique_ptr<std::string> compare_to_text(const A& a, const B& b,
                                                                  const char* text) {

@@ -1,4 +1,4 @@
-// The GLOG_ variables.
+// Reads the GLOG_ environment variables into glog's flags, once, as the program starts.
 #pragma once
 
 #include <new>

@@ -1,4 +1,4 @@
-// The output behind InstallFailureWriter. It takes only the crash handler's report.
+// Implements InstallFailureWriter, as an output that takes only the crash handler's report.
 #pragma once
 
 #include <atomic>
@@ -13,6 +13,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Its spec is `off`, so it gets only sotto's own records, and it ignores those until a crash. It is
+// called under the delivery lock, or by the crash handler.
 class glog_failure_writer final : public output {
  public:
   // The engine owns it, and keeps it for good.
@@ -28,7 +30,7 @@ class glog_failure_writer final : public output {
     format_.freeze_zone();
   }
 
-  // One call for each line.
+  // Calls the program's function once for each line.
   void write(const routed_record& record) override {
     const glog_state::writer_function function = function_.load();
     if (!is_crashing_ || !function) return;

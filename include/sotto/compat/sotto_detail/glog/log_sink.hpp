@@ -1,4 +1,4 @@
-// What a sink written for glog derives from, and is given.
+// Defines google::LogSink, from which a program's sinks derive, and the time that they are given.
 #pragma once
 
 #include <chrono>
@@ -28,6 +28,8 @@ SOTTO_DETAIL_DIALECT_END std::string glog_prefix(int severity, const char* file,
 namespace google {
 inline namespace SOTTO_DETAIL_GLOG_ABI {
 
+// A record's time, broken down in the local zone, or in UTC under log_utc_time. It is a plain
+// value.
 class LogMessageTime {
  public:
   LogMessageTime() = default;

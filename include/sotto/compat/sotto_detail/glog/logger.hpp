@@ -1,4 +1,4 @@
-// What takes the place of a severity's log file, for google::base::SetLogger.
+// Defines google::base::Logger, with which a program replaces a severity's log file.
 #pragma once
 
 #include <chrono>

@@ -1,4 +1,5 @@
-// glog's message classes, which projects use to build macros of their own.
+// Defines google::LogMessage and its kin, from which projects build macros of their own. sotto's
+// own LOG does not use them. Each object belongs to the statement that made it, and has no lock.
 #pragma once
 
 #include <chrono>
@@ -38,7 +39,7 @@ inline namespace SOTTO_DETAIL_GLOG_ABI {
 
 using LogMessageVoidify = ::sotto::detail::stream_end;
 
-// The same as glog 0.6 has it: whoever takes it deletes `str_`.
+// glog 0.6's form of the same result. Whoever takes it deletes `str_`.
 struct CheckOpString {
   CheckOpString(std::string* text) noexcept : str_(text) {}      // NOLINT(*-explicit-*)
   CheckOpString(const logging::internal::CheckOpString& result)  // NOLINT(*-explicit-*)
@@ -68,7 +69,7 @@ class LogMessage {
 
   using SendMethod = void (LogMessage::*)();
 
-  // As a line, it leaves the prefix out.
+  // A record that is given this as its line has no prefix.
   static constexpr int kNoLogPrefix = ::sotto::detail::glog_no_prefix;
   // Where glog cuts a message. Programs size their buffers by it.
   static constexpr std::size_t kMaxLogMessageLen = 30000;
@@ -166,7 +167,8 @@ class LogMessage {
     return ::sotto::detail::level_of_glog(request_.severity);
   }
 
-  // Returns the stream of a failure, for a caller that is the backtrace's first frame to end.
+  // Sends the text, the first time. For a FATAL it returns the failure's stream instead, and
+  // Flush() stops the program, so that the backtrace begins in the user's function.
   SOTTO_DETAIL_OUTLINE ::sotto::detail::draft_stream* send() {
     namespace detail = ::sotto::detail;
     if (std::exchange(is_sent_, true)) return nullptr;
@@ -253,7 +255,7 @@ struct LogMessageInfo {
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The two values of glog_formatter::call.
+// glog_formatter::call is one of these two, for a formatter written for glog 0.7 or for 0.6.
 
 inline void format_from_message(const glog_formatter& formatter, std::ostream& out,
                                 const glog_request& place, const google::LogMessageTime& time,

@@ -1,4 +1,4 @@
-// VLOG levels by source file: the vmodule flag and SetVLOGLevel.
+// Keeps the VLOG levels that the vmodule flag and SetVLOGLevel give to source files.
 #pragma once
 
 #include <optional>
@@ -11,6 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// The first pattern that matches wins, and calls of SetVLOGLevel come before the flag. It has no
+// lock of its own: glog_output changes it only inside change().
 class glog_modules {
  public:
   // Returns whether the text differs from the last.

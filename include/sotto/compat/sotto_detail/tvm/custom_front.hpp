@@ -1,5 +1,5 @@
-// TVM's statements under TVM_LOG_CUSTOMIZE, where two functions of the program take the place of
-// stderr and of the throw.
+// Implements TVM's statements under TVM_LOG_CUSTOMIZE, where two functions of the program take the
+// place of stderr and of the throw.
 #pragma once
 
 #include <string>
@@ -16,6 +16,7 @@ void LogMessageImpl(const std::string& file, int lineno, int level, const std::s
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// A front end that calls those functions on the thread that logs, under no lock.
 struct tvm_custom_front : tvm_front {
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE static void post(draft_stream& stream) {
     draft* const record = finished_draft(stream);

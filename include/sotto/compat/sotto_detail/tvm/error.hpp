@@ -1,4 +1,4 @@
-// What TVM's failures throw, and the backtrace in it.
+// Defines the exceptions that TVM's failures throw, and the backtrace that they carry.
 #pragma once
 
 #include <ctime>
@@ -24,7 +24,7 @@ using tvm_error_base = ::dmlc::Error;
 using tvm_error_base = std::runtime_error;
 #endif
 
-// Negative: as many as sotto's settings say.
+// Reads TVM_BACKTRACE_LIMIT. A negative result leaves the number of frames to sotto's settings.
 inline int tvm_frame_limit() {
   const std::string_view text = trim(environment_value("TVM_BACKTRACE_LIMIT"));
   if (text.empty() || !environment_value("SOTTO_BACKTRACE").empty()) return -1;

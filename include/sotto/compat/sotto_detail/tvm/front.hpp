@@ -1,4 +1,4 @@
-// What TVM's macros expand to.
+// Holds the classes and the inner macros that TVM's statements and checks expand to.
 #pragma once
 
 #include <ctime>
@@ -17,6 +17,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// TVM's front end, as statement.hpp describes one. It has no state.
 struct tvm_front {
   static constexpr std::string_view channel = tvm_state::channel;
   static constexpr const char* after_values = ") : ";
@@ -29,7 +30,8 @@ struct tvm_front {
     post_stream(stream);
   }
 
-  // Only the recorder hears of it. Without exceptions it is printed, and the program aborts.
+  // Throws the failure, which is recorded but not printed. Without exceptions it is printed, and
+  // the program aborts.
   [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD static void stop(draft_stream& stream,
                                                                      const void* caller) {
     const draft_holder holder{finished_draft(stream)};
@@ -50,11 +52,12 @@ struct tvm_front {
   }
 };
 
-// For a COND_ check that has failed but is not to quit.
+// Discards the record of a COND_ check that has failed, but has been told not to quit.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void abandon(draft_stream& failure) noexcept {
   return_draft(finished_draft(failure));
 }
 
+// One VLOG_CONTEXT. Those of a thread form a stack, which only that thread touches.
 class tvm_context {
  public:
   tvm_context() : outer_(std::exchange(innermost(), this)) {}
@@ -81,7 +84,8 @@ inline std::string tvm_contexts() {
 
 #define SOTTO_DETAIL_TVM_FRONT tvm_front
 
-// Defined as nothing it is on, and as 0 it is off.
+// TVM_LOG_DEBUG counts as on if it is defined as nothing, and as off if it is 0. The arithmetic is
+// valid in both cases.
 #if defined(TVM_LOG_DEBUG) && 0 - TVM_LOG_DEBUG - 1 != -1
 #define SOTTO_DETAIL_TVM_COMPILED true
 #define SOTTO_DETAIL_TVM_DFATAL SOTTO_DETAIL_TVM_FATAL

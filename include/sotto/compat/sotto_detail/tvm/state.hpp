@@ -1,4 +1,4 @@
-// What TVM's statements know of its one state in a process.
+// Declares the little that TVM's statements need of its back end, so that they compile without it.
 #pragma once
 
 #include <string_view>
@@ -12,6 +12,7 @@ class tvm_state;
 
 SOTTO_DETAIL_DIALECT_END tvm_state& find_tvm() noexcept;
 
+// A process has one. It does not change after it has been made, and so needs no lock.
 class tvm_state {
  public:
   static constexpr std::string_view channel = "tvm";
@@ -19,7 +20,7 @@ class tvm_state {
 
   bool dlog_is_on() const noexcept { return dlog_is_on_; }
 
-  // The calling thread's. Virtual, so that every module reaches the same variable.
+  // Gives the calling thread's variable. It is virtual, so that every module reaches the same one.
   virtual tvm_context*& innermost_context() const noexcept = 0;
 
  protected:

@@ -1,4 +1,4 @@
-// The locks of the console sinks.
+// Provides the locks of the console sinks. The _mt ones all share one, so their lines never mix.
 #pragma once
 
 #include <mutex>

@@ -1,4 +1,4 @@
-// Appending to a line, for the formatter and for programs' own flags.
+// Appends text and numbers to a line, for the pattern formatter and for programs' own flags.
 #pragma once
 
 #include <chrono>
@@ -21,7 +21,7 @@ void append_int(Number value, memory_buf_t& line) {
   append_string_view({digits.data(), digits.size()}, line);
 }
 
-// With zeros in front, up to the width.
+// Appends the number with zeros in front, up to the width.
 template <class Number>
 void pad_uint(Number value, unsigned width, memory_buf_t& line) {
   const fmt::format_int digits(value);
@@ -34,7 +34,7 @@ inline void pad3(std::uint64_t value, memory_buf_t& line) { pad_uint(value, 3, l
 inline void pad6(std::uint64_t value, memory_buf_t& line) { pad_uint(value, 6, line); }
 inline void pad9(std::uint64_t value, memory_buf_t& line) { pad_uint(value, 9, line); }
 
-// What there is beyond whole seconds.
+// Gives the part of the time that is beyond whole seconds.
 template <class Unit>
 Unit time_fraction(log_clock::time_point time) {
   return std::chrono::duration_cast<Unit>(time - std::chrono::floor<std::chrono::seconds>(time));

@@ -8,7 +8,7 @@
 
 namespace spdlog::details {
 
-// Copies share the texts.
+// It owns a copy of the record's texts, which never changes. Copies of the buffer share it.
 class log_msg_buffer : public log_msg {
  public:
   log_msg_buffer() = default;

@@ -16,6 +16,8 @@ class async_logger;
 
 namespace spdlog::details {
 
+// It only remembers the size that was asked for, and reads sotto's counts. It is thread-safe
+// without a lock.
 class thread_pool {
  public:
   // It starts no thread, so neither function is called.

@@ -1,4 +1,5 @@
-// The first parameter of a statement. Converting to it is what gives a call its file and line.
+// Defines the types of a statement's first parameter. The conversion to one of them is what gives a
+// plain call, such as info("text"), its file and line.
 #pragma once
 
 #include <cstddef>
@@ -42,8 +43,8 @@ SOTTO_SPDLOG_GATE std::string_view text_of(const T& source) {
 
 void append_formatted(memory_buf_t& text, fmt::string_view format, fmt::format_args arguments);
 
-// It is not checked at compile time, since programs that were written for C++17 pass formats that
-// are not constants.
+// A format and its place. It is not checked at compile time, since programs that were written for
+// C++17 pass formats that are not constants.
 struct format {
   template <class Source, any_format Value = std::remove_cvref_t<Source>>
   // NOLINTNEXTLINE(google-explicit-constructor,bugprone-forwarding-reference-overload)

@@ -1,4 +1,4 @@
-// A logger's newest records, for dump_backtrace().
+// Keeps a logger's newest records, for dump_backtrace().
 #pragma once
 
 #include <cstddef>
@@ -10,7 +10,7 @@
 
 namespace spdlog::dialect {
 
-// Thread-safe.
+// A new record pushes the oldest one out. It is thread-safe, under a mutex of its own.
 class backtrace_ring {
  public:
   using records = std::deque<details::log_msg_buffer>;

@@ -1,5 +1,5 @@
-// Where the dialect's functions are. A package's library has those of the *_body.hpp files. In any
-// other build, each header includes its own.
+// Decides where the dialect's functions are compiled. A package's library has those of the
+// *_body.hpp files. In any other build, each header includes its own.
 #pragma once
 
 #include "../../../../relay.hpp"
@@ -10,7 +10,8 @@
 #define SOTTO_SPDLOG_BODY inline
 #endif
 
-// For what leads to the test of a statement's level, so that nothing is stored before it.
+// Marks the functions that lead to the test of a statement's level. They are always inlined, so
+// that a statement which is off stores nothing.
 #ifdef __OPTIMIZE__
 #define SOTTO_SPDLOG_GATE __attribute__((always_inline)) inline
 #else

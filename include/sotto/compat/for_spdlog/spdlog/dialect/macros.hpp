@@ -1,4 +1,5 @@
-// The statements whose place patterns print, and which SPDLOG_ACTIVE_LEVEL compiles out.
+// Defines SPDLOG_INFO and its kin. Patterns print the place of these statements alone, and
+// SPDLOG_ACTIVE_LEVEL compiles them out.
 #pragma once
 
 #include "../common.h"

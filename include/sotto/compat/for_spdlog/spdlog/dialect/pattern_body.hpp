@@ -1,4 +1,4 @@
-// Parsing a pattern, and following it.
+// Parses a pattern of spdlog's into runs, and formats records by them.
 #pragma once
 
 #include <algorithm>
@@ -8,7 +8,8 @@
 
 namespace spdlog {
 
-// All that stays the same for a second, which is rendered once, and then one flag that does not.
+// A stretch of a pattern. It begins with text and flags that stay the same for a second, which are
+// rendered once and kept, and ends with one flag that is rendered for each record.
 struct pattern_formatter::run {
   struct steady_part {
     char letter;

@@ -1,4 +1,4 @@
-// The thread of flush_every().
+// Runs the thread behind flush_every().
 #pragma once
 
 #include <chrono>
@@ -10,6 +10,8 @@
 
 namespace spdlog::dialect {
 
+// Calls `flush` once in each period until it is destroyed. Its mutex guards only the request to
+// stop, and is not held during the call.
 class periodic_flush {
  public:
   periodic_flush(std::chrono::nanoseconds period, void (*flush)()) {

@@ -1,4 +1,4 @@
-// What the sinks for syslog and the journal have in common.
+// Holds what the sinks for syslog and the journal have in common.
 #pragma once
 
 #include <syslog.h>
@@ -10,6 +10,7 @@
 
 namespace spdlog::dialect {
 
+// It supplies a record's text and priority, under base_sink's lock. A derived class sends them.
 template <class Mutex>
 class system_log_sink : public sinks::base_sink<Mutex> {
  protected:
