@@ -15,7 +15,7 @@
 namespace sotto::inline SOTTO_DETAIL_ABI {
 
 // New fields are only appended.
-struct SOTTO_DETAIL_GROWS journald_sink {
+struct journald_sink {
   std::string socket{};  // /run/systemd/journal/socket, if empty
 };
 

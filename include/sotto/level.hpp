@@ -4,9 +4,9 @@
 #include <cstdint>
 #include <type_traits>
 
-// These are the same in every release and with every standard library, so a function that takes a
-// level links across them.
-namespace sotto::inline v1 {
+#include "detail/base/abi.hpp"
+
+namespace sotto::inline SOTTO_DETAIL_ABI {
 
 // From quiet to loud. Every value from 0 to 99 is a verbose level; see verbose().
 enum class level : std::int8_t {
@@ -30,4 +30,4 @@ constexpr level verbose(Number n) noexcept {
   }
 }
 
-}  // namespace sotto::inline v1
+}  // namespace sotto::inline SOTTO_DETAIL_ABI

@@ -18,6 +18,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "detail/statement/given_record.hpp"
 #include "detail/statement/macros.hpp"
 #include "detail/values/text_or_null.hpp"
 #include "fatal_error.hpp"
@@ -196,14 +197,9 @@ inline std::string recent_history(std::size_t records = 100) {
 // that file and line would. level::fatal stops the program as SOTTO_FATAL does.
 SOTTO_DETAIL_OUTLINE void log_text(level severity, detail::text_or_null file, int line,
                                    detail::text_or_null text, detail::text_or_null channel = {}) {
-  const detail::site origin{
-      detail::to_level(static_cast<int>(severity)), line, file.view, {}, channel.view};
-  const detail::route destination = detail::the_port().route_of(origin);
-  if (destination == 0) return;
-  detail::draft* record = detail::open_draft(origin, destination);
-  record->add(detail::item_role::operand, text.view);
-  if (origin.severity == level::fatal) detail::stop(record, true, std::nullopt);
-  detail::post_draft(record);
+  detail::log_given(
+      {severity, line, file.view, {}, channel.view}, 0, true,
+      [text](detail::draft& made) { made.add(detail::item_role::operand, text.view); });
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI

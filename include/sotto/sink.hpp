@@ -20,7 +20,6 @@
 
 #include "detail/port/public_fields.hpp"
 #include "detail/port/sink_makers.hpp"
-#include "detail/statement/task_handle.hpp"
 #include "log.hpp"
 #include "options.hpp"
 #include "record.hpp"
@@ -130,21 +129,16 @@ enum class after_fatal {
 // calling thread's id and scopes. A time that is not set means now.
 SOTTO_DETAIL_OUTLINE void log_record(const record& given, after_fatal then = after_fatal::stop) {
   using detail::item_role;
-  const detail::site origin{detail::to_level(static_cast<int>(given.level)), given.line, given.file,
-                            given.function, given.channel};
-  const detail::route destination = detail::the_port().route_of(origin);
-  if (destination == 0) return;
-  detail::draft* const made = detail::open_given(origin, given.time.time_since_epoch().count());
-  made->destination = destination;
-  if (!given.context.empty()) made->add(item_role::context, given.context);
-  made->add(item_role::operand, given.message);
-  for (const field& each : given.fields) {
-    made->add(item_role::key, each.key);
-    std::visit([made](auto value) { made->add(item_role::value, value); }, each.value);
-  }
-  if (origin.severity == level::fatal && then == after_fatal::stop)
-    detail::stop(made, true, std::nullopt);
-  detail::post_draft(made);
+  const auto add_content = [&given](detail::draft& made) {
+    if (!given.context.empty()) made.add(item_role::context, given.context);
+    made.add(item_role::operand, given.message);
+    for (const field& each : given.fields) {
+      made.add(item_role::key, each.key);
+      std::visit([&made](auto value) { made.add(item_role::value, value); }, each.value);
+    }
+  };
+  detail::log_given({given.level, given.line, given.file, given.function, given.channel},
+                    given.time.time_since_epoch().count(), then == after_fatal::stop, add_content);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI

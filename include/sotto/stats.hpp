@@ -14,7 +14,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI {
 // flush(), written + dropped + lost is the number of records that were logged for it, less any that
 // wait for a stalled sink. The flight recorder and sotto's own notices of losses are left out. New
 // fields are only appended.
-struct SOTTO_DETAIL_GROWS statistics {
+struct statistics {
   std::uint64_t written = 0;  // records that an output took, counted once for each output
   std::uint64_t dropped = 0;  // found their thread's queue, or a subscription, full
   std::uint64_t lost = 0;     // an output failed, threw or stalled; counted once for each output

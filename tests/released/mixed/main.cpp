@@ -1,7 +1,8 @@
 // Drives the side in this program and the one in a library, in turns.
 //
-//   program LIBRARY sync|async
+//   program LIBRARY sync|async|vanish
 #include <dlfcn.h>
+#include <unistd.h>
 
 #include <cstdio>
 #include <cstring>
@@ -21,6 +22,10 @@ int main(int argc, char** argv) {
   library->start("library", "debug", async);
   this_side.speak();
   library->speak();
+  if (std::strcmp(argv[2], "vanish") == 0) {
+    library->whisper();
+    _exit(0);
+  }
   this_side.finish();
   library->finish();
 }

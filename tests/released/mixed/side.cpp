@@ -45,6 +45,8 @@ void speak() {
   }
 }
 
+void whisper() { SOTTO_INFO("last words"); }
+
 void finish() {
   for (const std::string& message : captured->messages()) {
     std::printf("%s capture: %s\n", name.c_str(), message.c_str());
@@ -56,4 +58,4 @@ void finish() {
 
 }  // namespace
 
-extern "C" const side this_side{start, speak, finish};
+extern "C" const side this_side{start, speak, whisper, finish};

@@ -4,6 +4,7 @@
 struct side {
   void (*start)(const char* name, const char* spec, bool async);
   void (*speak)();
+  void (*whisper)();  // logs one record, and does nothing that would flush it
   void (*finish)();
 };
 

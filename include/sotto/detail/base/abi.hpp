@@ -1,17 +1,14 @@
-// The names that keep apart modules which cannot share sotto's state.
+// Names sotto's inline namespace, which keeps apart the modules that cannot share one state.
 //
-// Executables and shared libraries share one state if they agree on the layout and on the standard
-// library's ABI. Both are in the name of the inline namespace, so the linker never gives a module
-// the inline function or the type of one that disagrees.
+// A module is an executable or a shared library. Modules share a state if they have the same major
+// and minor version of sotto and the same ABI of the standard library. All three are in the
+// namespace's name, so the linker never gives a module an inline function or a type of one that
+// differs. A patch release must therefore leave alone every type that modules share.
 #pragma once
 
 #include <version>
 
 #include "../../version.hpp"
-
-// Raise it in any release that changes what crosses between modules: the interfaces in port/, the
-// types that they name, and those that process/entry_points.hpp reaches, such as thread_state.
-#define SOTTO_DETAIL_LAYOUT 2
 
 #if defined(_LIBCPP_VERSION)
 #define SOTTO_DETAIL_LIBRARY_ABI 4
@@ -30,11 +27,8 @@
 #define SOTTO_DETAIL_TEXT_OF(...) SOTTO_DETAIL_TEXT_OF_(__VA_ARGS__)
 #define SOTTO_DETAIL_TEXT_OF_(...) #__VA_ARGS__
 
-// As in v2_1.
-#define SOTTO_DETAIL_ABI                                       \
-  SOTTO_DETAIL_JOIN(SOTTO_DETAIL_JOIN(v, SOTTO_DETAIL_LAYOUT), \
-                    SOTTO_DETAIL_JOIN(_, SOTTO_DETAIL_LIBRARY_ABI))
-
-// Marks a struct that gains fields between releases. It never crosses between modules as it is, and
-// the version in its symbol names keeps each module to its own functions that take it.
-#define SOTTO_DETAIL_GROWS __attribute__((abi_tag("v" SOTTO_DETAIL_TEXT_OF(SOTTO_VERSION))))
+// The name is as in v0_3_abi1.
+#define SOTTO_DETAIL_ABI \
+  SOTTO_DETAIL_ABI_NAME(SOTTO_DETAIL_MAJOR, SOTTO_DETAIL_MINOR, SOTTO_DETAIL_LIBRARY_ABI)
+#define SOTTO_DETAIL_ABI_NAME(first, second, library) SOTTO_DETAIL_ABI_NAME_(first, second, library)
+#define SOTTO_DETAIL_ABI_NAME_(first, second, library) v##first##_##second##_abi##library

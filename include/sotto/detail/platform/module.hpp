@@ -20,7 +20,9 @@
 #include <link.h>
 #endif
 
-#define SOTTO_DETAIL_NOTE_TYPE (SOTTO_DETAIL_LAYOUT << 8 | SOTTO_DETAIL_LIBRARY_ABI)
+// The type of a module's ELF note says the same as the name of its inline namespace.
+#define SOTTO_DETAIL_NOTE_TYPE \
+  (((SOTTO_DETAIL_MAJOR * 100 + SOTTO_DETAIL_MINOR) << 8) | SOTTO_DETAIL_LIBRARY_ABI)
 #define SOTTO_DETAIL_ANCHOR SOTTO_DETAIL_JOIN(sotto_anchor_, SOTTO_DETAIL_ABI)
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -33,30 +35,49 @@ extern "C" {
 SOTTO_DETAIL_LOCAL __attribute__((used)) inline constinit std::atomic<void*> SOTTO_DETAIL_ANCHOR{};
 }
 
-// The object that some module's anchor points to, or null. The note is searched for, since mold
-// puts notes of different alignments in one segment, which cannot be walked.
-inline void* find_anchored(const dl_phdr_info& module) noexcept {
-  const struct {
-    std::uint32_t name_size, content_size, type;  // the same in 32-bit and 64-bit ELF
+enum class note_match { same_build, other_build };
+
+// Returns the object that an anchor of `module` points to, or null. It searches for the notes,
+// since mold puts notes of different alignments in one segment, which cannot be walked.
+inline void* find_anchored(const dl_phdr_info& module, note_match wanted) noexcept {
+  struct {  // every version of sotto has this note, in 32-bit and 64-bit ELF alike
+    std::uint32_t name_size, content_size, type;
     char name[8];
-  } wanted{6, 4, SOTTO_DETAIL_NOTE_TYPE, "sotto"};
+    std::int32_t distance;  // from this member to the anchor
+  } note{};
   for (std::size_t index = 0; index < module.dlpi_phnum; ++index) {
     const auto& segment = module.dlpi_phdr[index];
     if (segment.p_type != PT_NOTE) continue;
     // NOLINTNEXTLINE(performance-no-int-to-ptr)
     const auto* notes = reinterpret_cast<const char*>(module.dlpi_addr + segment.p_vaddr);
-    for (std::size_t at = 0; at + sizeof wanted + sizeof(std::int32_t) <= segment.p_memsz;
-         at += 4) {
-      if (std::memcmp(notes + at, &wanted, sizeof wanted) != 0) continue;
-      const char* const content = notes + at + sizeof wanted;
-      std::int32_t distance = 0;
-      std::memcpy(&distance, content, sizeof distance);
-      const auto* anchor = reinterpret_cast<const std::atomic<void*>*>(content + distance);
+    for (std::size_t at = 0; at + sizeof note <= segment.p_memsz; at += 4) {
+      std::memcpy(&note, notes + at, sizeof note);
+      if (note.name_size != 6 || note.content_size != 4 || std::memcmp(note.name, "sotto", 6) != 0)
+        continue;
+      if ((note.type == SOTTO_DETAIL_NOTE_TYPE) != (wanted == note_match::same_build)) continue;
+      const char* const content = notes + at + sizeof note - sizeof note.distance;
+      const auto* anchor = reinterpret_cast<const std::atomic<void*>*>(content + note.distance);
       // Pairs with the release in find_or_create_shared.
       if (void* shared = anchor->load(std::memory_order_acquire)) return shared;
     }
   }
   return nullptr;
+}
+
+// Returns the object that an anchor of any loaded module points to, or null.
+SOTTO_DETAIL_COLD void* find_anchored(note_match wanted) noexcept {
+  struct search {
+    note_match wanted;
+    void* found = nullptr;
+  } state{wanted};
+  ::dl_iterate_phdr(
+      [](dl_phdr_info* module, std::size_t, void* argument) {
+        auto& [match, found] = *static_cast<search*>(argument);
+        found = find_anchored(*module, match);
+        return found ? 1 : 0;
+      },
+      &state);
+  return state.found;
 }
 
 // The process's one object, made by `create` if no module has made it yet.
@@ -79,12 +100,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void* find_or_create_shared(void* (*create)
         static constinit std::mutex within_module;  // for loaders that do not
         const std::lock_guard lock(within_module);
         auto& [make, found] = *static_cast<search*>(argument);
-        ::dl_iterate_phdr(
-            [](dl_phdr_info* module, std::size_t, void* result) {
-              *static_cast<void**>(result) = find_anchored(*module);
-              return *static_cast<void**>(result) ? 1 : 0;
-            },
-            &found);
+        found = find_anchored(note_match::same_build);
         if (!found) found = SOTTO_DETAIL_ANCHOR.load(std::memory_order_acquire);
         if (!found) found = make();
         SOTTO_DETAIL_ANCHOR.store(found, std::memory_order_release);
@@ -94,6 +110,11 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void* find_or_create_shared(void* (*create)
   return state.found;
 }
 
+// Whether a module of another version or ABI has already made a state of its own.
+inline bool other_build_has_state() noexcept {
+  return find_anchored(note_match::other_build) != nullptr;
+}
+
 #else
 
 // Shared as far as the linker merges inline functions.
@@ -101,6 +122,9 @@ SOTTO_DETAIL_EXPORT inline void* find_or_create_shared(void* (*create)()) noexce
   static void* const shared = create();
   return shared;
 }
+
+// Without ELF notes, other builds cannot be seen.
+inline bool other_build_has_state() noexcept { return false; }
 
 #endif
 

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "../engine/engine.hpp"
+#include "../platform/module.hpp"
 #include "control_server.hpp"
 #include "crash.hpp"
 #include "environment.hpp"
@@ -29,6 +30,7 @@ class SOTTO_DETAIL_LOCAL configuration {
     const std::lock_guard lock(mutex_);
     if (std::exchange(started_, true)) return;
     read_environment(from_environment_);
+    if (is_second_state_) hold_no_records();
     apply(setting_values(), setting_values(), true);
   }
 
@@ -101,6 +103,17 @@ class SOTTO_DETAIL_LOCAL configuration {
   }
 
  private:
+  // The first state in the process may have the signals, so this one could not write what it held
+  // when the process ends. These count as variables, which configure() cannot override.
+  SOTTO_DETAIL_COLD void hold_no_records() {
+    from_environment_.mode.set(delivery_mode::sync);
+    from_environment_.flush.set(level::all);
+    warn(
+        "a module was built with another version of sotto, or another ABI of the standard "
+        "library, than one that started before it; settings made in code are not shared between "
+        "them, and the later one writes each record at once");
+  }
+
   SOTTO_DETAIL_COLD std::string apply(const setting_values& before, const setting_values& given,
                                       bool is_first) {
     overlay(in_force_, from_program_);
@@ -173,6 +186,8 @@ class SOTTO_DETAIL_LOCAL configuration {
   crash_reporter& crashes_;
   termination& termination_;
   void (*resume_)();
+  // This is set while the state is being made, under the loader's lock, so only one state is first.
+  const bool is_second_state_ = other_build_has_state();
 
   fork_mutex mutex_;  // guards the rest
   bool started_ = false;

@@ -20,16 +20,6 @@ class scope_snapshot {
   draft_holder holder_;
 };
 
-// A draft that holds its own site, and its own time unless that is 0. It has no route yet.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_given(const site& origin, std::int64_t time) {
-  const scope_snapshot scopes;
-  draft* const made = take_blank_draft();
-  made->add_site(origin);
-  if (time != 0) made->add(item_role::origin, time);
-  made->add(item_role::key, encoded_items{scopes.items()});
-  return made;
-}
-
 // Holds a task's list of scopes. Copies share it.
 class task_handle {
  public:

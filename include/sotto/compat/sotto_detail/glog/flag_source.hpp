@@ -19,19 +19,6 @@ struct glog_numbers {
 #undef SOTTO_DETAIL_FLAG
 };
 
-inline glog_numbers glog_number_flags() noexcept {
-#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) FLAGS_##name,
-  return {SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)};
-#undef SOTTO_DETAIL_FLAG
-}
-
-// Through the flags, since a module of another version may have bound them to its own storage.
-inline void copy_glog_text_flags(glog_texts& texts) {
-#define SOTTO_DETAIL_FLAG(name, help) texts.name = FLAGS_##name;
-  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
-#undef SOTTO_DETAIL_FLAG
-}
-
 // The flags whose change acts on the very next record, packed so that a statement can afford to
 // compare them. The last word is never 0.
 struct glog_fingerprint {
@@ -74,8 +61,12 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool own_flags_differ(
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD glog_fingerprint copy_own_flags(glog_numbers& numbers,
                                                                      glog_texts& texts) {
-  numbers = glog_number_flags();
-  copy_glog_text_flags(texts);
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) numbers.name = FLAGS_##name;
+  SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+#define SOTTO_DETAIL_FLAG(name, help) texts.name = FLAGS_##name;
+  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
   return fingerprint_of_flags();
 }
 
