@@ -209,7 +209,8 @@ TEST_CASE("after the clock has stepped back, the history still ends with the new
   const std::int64_t step = GENERATE(30, 3600) * ns_per_second;
   const life::sandbox box;
   const site_table sites;
-  recording_owner owner(sites);
+  const claim_list claims;
+  recording_owner owner(sites, claims);
   owner.choose(box.recording(), 1 << 20);
   REQUIRE(owner.open().empty());
   lone_writer worker(owner, 1);
@@ -219,7 +220,7 @@ TEST_CASE("after the clock has stepped back, the history still ends with the new
   failing.write(wall_time(), "after");
   failing.write(wall_time(), "last");
 
-  const auto history = support::lines_of(history_text(*owner.current().get(), 100));
+  const auto history = support::lines_of(history_text(*owner.current(), 100));
   REQUIRE(history.size() == 100);
   CHECK_THAT(history[97], support::EndsWith("] before"));
   CHECK_THAT(history[98], support::EndsWith("] after"));
@@ -231,7 +232,8 @@ TEST_CASE("whatever their sizes, each live thread keeps a run of records that en
   std::mt19937 random(GENERATE(1U, 2U, 3U));
   const life::sandbox box;
   const site_table sites;
-  recording_owner owner(sites);
+  const claim_list claims;
+  recording_owner owner(sites, claims);
   owner.choose(box.recording(), 256 << 10);
   REQUIRE(owner.open().empty());
   std::deque<lone_writer> writers;
@@ -253,7 +255,7 @@ TEST_CASE("whatever their sizes, each live thread keeps a run of records that en
   }
   CHECK(last == written);
   const auto all = recorded_messages(box.recording(), "text");
-  const auto history = support::lines_of(history_text(*owner.current().get(), 300));
+  const auto history = support::lines_of(history_text(*owner.current(), 300));
   REQUIRE(all.size() > 300);
   CHECK((history == lines(all.end() - 300, all.end())));
 }

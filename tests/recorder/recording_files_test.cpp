@@ -1,4 +1,4 @@
-// Where recordings go, and which are kept.
+// Where recordings go, and how their files are made.
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <sys/resource.h>
@@ -12,6 +12,7 @@
 #include <sotto/log.hpp>
 
 #include "process/life/common.hpp"
+#include "small_disk.hpp"
 
 namespace fs = std::filesystem;
 using life::lines;
@@ -70,7 +71,7 @@ TEST_CASE("a default-named recording lasts while its process does, and goes on a
   CHECK(box.default_recordings().size() == 1);
   CHECK(fs::status(box / "sotto").permissions() == fs::perms::owner_all);
   CHECK(child.wait().status == 0);
-  CHECK(box.default_recordings().empty());
+  CHECK(box.default_recordings().empty() == life::exit_status_is_known);
 }
 
 TEST_CASE("without a spec for the recorder there is no file") {
@@ -78,38 +79,6 @@ TEST_CASE("without a spec for the recorder there is no file") {
   run_as("one", box.recording_everything({{"SOTTO_RECORD", " , "}}), "killed");
   CHECK_FALSE(fs::exists(box.recording()));
   CHECK_FALSE(fs::exists(box / "sotto"));
-}
-
-TEST_CASE("only the newest leftovers are kept; live recordings and other files stay") {
-  const life::sandbox box;
-  support::process live(support::scenario("records_its_name"),
-                        {.env = by_default(box), .args = {"live", "clean"}});
-  REQUIRE(live.wait_for_output("ready"));
-  support::write_file(box / "sotto/notes.sotto", "not a recording");
-  for (int i = 1; i <= 12; ++i) run_as("run " + std::to_string(i), by_default(box), "killed");
-  run_as("clean", by_default(box));
-
-  CHECK(fs::remove(box / "sotto/notes.sotto"));
-  lines kept;
-  for (const auto& name : box.default_recordings()) {
-    kept.push_back(recorded_messages(box / ("sotto/" + name)).at(0));
-  }
-  lines expected = life::numbered("run", 5, 12);
-  expected.emplace_back("live");
-  CHECK_THAT(kept, support::UnorderedEquals(expected));
-}
-
-TEST_CASE("the recording of a long run outlasts those of short ones that ended before it") {
-  const life::sandbox box;
-  support::process server(support::scenario("records_its_name"),
-                          {.env = by_default(box), .args = {"server", "killed"}});
-  REQUIRE(server.wait_for_output("ready"));
-  const std::string recording = box / ("sotto/" + box.default_recordings().at(0));
-  for (int i = 0; i < 10; ++i) run_as("worker", by_default(box), "killed");
-  REQUIRE(server.wait().signal == SIGKILL);
-  run_as("restarted", by_default(box));
-  CHECK(box.default_recordings().size() == 8);
-  CHECK(recorded_messages(recording).at(0) == "server");
 }
 
 TEST_CASE("a restart keeps the last run's recording") {
@@ -151,7 +120,7 @@ CHILD_SCENARIO(forks_children_that_record) {
   }
 }
 
-TEST_CASE("the recordings of ended children are bounded, and one that records nothing has none") {
+TEST_CASE("each forked child that records has a file, and one that records nothing has none") {
   const life::sandbox box;
   support::write_file(box.recording() + ".1", "not a recording");
   const auto parent =
@@ -163,7 +132,7 @@ TEST_CASE("the recordings of ended children are bounded, and one that records no
   for (const auto& entry : fs::directory_iterator(box.path())) {
     if (entry.path() != box.log()) found.push_back(recorded_messages(entry.path()).at(0));
   }
-  lines expected(9, "child");
+  lines expected(20, "child");
   expected.emplace_back("parent");
   CHECK_THAT(found, support::UnorderedEquals(expected));
 }
@@ -174,7 +143,7 @@ CHILD_SCENARIO(resizes_its_recording) {
   SOTTO_VLOG(1, "after");
 }
 
-TEST_CASE("a new size keeps the recording's name and the last run's file") {
+TEST_CASE("a new size keeps the recording's name, its earlier records and the last run's file") {
   const life::sandbox box;
   run_as("last run", box.recording_everything());
   const auto child =
@@ -182,6 +151,12 @@ TEST_CASE("a new size keeps the recording's name and the last run's file") {
   CAPTURE(child);
   CHECK(fs::file_size(box.recording()) == 128 << 10);
   CHECK(recorded_messages(box.recording()) == lines{"after"});
+  lines earlier;
+  for (const auto& entry : fs::directory_iterator(box.path())) {
+    if (entry.path().stem() == "app.sotto." + std::to_string(child.pid))
+      earlier = recorded_messages(entry.path());
+  }
+  CHECK(earlier == lines{"before"});
   CHECK(recorded_messages(box.recording() + ".previous").at(0) == "last run");
 }
 
@@ -232,59 +207,15 @@ TEST_CASE("a limit on file sizes gives an error at the start, and the last recor
   CHECK(recorded_messages(box.recording() + ".previous").at(0) == "last run");
 }
 
-namespace {
-
-// What to put before a command to give it a tmpfs at `folder`. Empty if the system forbids that.
-support::command on_a_small_disk(const std::string& folder, const std::string& size) {
-  fs::create_directory(folder);
-  const support::command prefix{
-      "unshare", "-rm", "sh", "-c", "mount -t tmpfs -o size=" + size + R"( none "$0" && exec "$@")",
-      folder};
-  const bool works = !support::is_emulated() && support::is_installed("unshare") &&
-                     support::run(prefix, {.args = {"true"}}).status == 0;
-  return works ? prefix : support::command();
-}
-
-constexpr const char* cannot_mount =
-    "this system does not let a test mount a file system of its own";
-
-}  // namespace
-
 TEST_CASE("a full file system gives an error at the start, never SIGBUS") {
   const life::sandbox box;
-  const auto prefix = on_a_small_disk(box / "small", "64k");
-  if (prefix.empty()) return support::note_skipped(cannot_mount);
+  const auto prefix = life::on_a_small_disk(box / "small", "64k");
+  if (prefix.empty()) return support::note_skipped(life::cannot_mount);
   const auto child =
       support::run(prefix, {.env = box.recording_everything({{"SOTTO_RECORD_FILE", box / "small/a"},
                                                              {"SOTTO_RECORD_SIZE", "512K"}}),
                             .args = support::scenario("has_no_room_for_its_recording")});
   check_refused(child, box, "No space left on device");
-}
-
-CHILD_SCENARIO(crashes_ten_times) {
-  for (int i = 0; i < 10; ++i) {
-    const pid_t child = fork();
-    if (child == 0) {
-      SOTTO_VLOG(1, "crash {}", i);
-      life::kill_self();
-    }
-    life::wait_status(child);
-  }
-  for (const auto& entry : fs::directory_iterator(args.at(0))) std::cout << entry.path() << '\n';
-}
-
-TEST_CASE("on a small file system old recordings make way, and leave most of it free") {
-  const life::sandbox box;
-  const auto prefix = on_a_small_disk(box / "small", "64m");
-  if (prefix.empty()) return support::note_skipped(cannot_mount);
-  auto command = support::scenario("crashes_ten_times");
-  command.push_back(box / "small/sotto");
-  const auto child = support::run(
-      prefix, {.env = box.logging({{"SOTTO_RECORD", "1"}, {"XDG_RUNTIME_DIR", box / "small"}}),
-               .args = command});
-  CAPTURE(child);
-  CHECK(child.err.empty());
-  CHECK(support::lines_of(child.out).size() == 3);
 }
 
 #if defined(__linux__) && defined(__LP64__)

@@ -192,7 +192,7 @@ TEST_CASE("list shows live and ended recordings, newest first") {
   };
   REQUIRE(listed.size() == 3);
   CHECK_THAT(listed[1], row("live", live.pid()));
-  CHECK_THAT(listed[2], row("ended", ended.pid()));
+  CHECK_THAT(listed[2], row("unknown", ended.pid()));
 }
 
 TEST_CASE("list knows a recording by its content, and reports a folder that it cannot read") {

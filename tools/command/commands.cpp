@@ -5,7 +5,8 @@
 #include <algorithm>
 #include <cstdlib>
 #include <sotto/detail/output/warning.hpp>
-#include <sotto/detail/recorder/recording_files.hpp>
+#include <sotto/detail/platform/process.hpp>
+#include <sotto/detail/recorder/stored_recording.hpp>
 #include <sotto/detail/render/calendar.hpp>
 #include <sotto/detail/routing/router.hpp>
 
@@ -18,18 +19,26 @@ using namespace sotto::detail;
 
 struct recording_summary {
   std::string path;
+  const char* state;
   std::int64_t start_time;
   std::uint32_t process;
   std::string program;
 };
 
+const char* state_of(const stored_recording& recording) {
+  if (recording.is_live()) return "live";
+  const run_ending ending = recording.header().ending.load();
+  return ending == run_ending::clean    ? "clean"
+         : ending == run_ending::failed ? "failed"
+                                        : "unknown";
+}
+
 void add_if_recording(std::vector<recording_summary>& recordings, const std::string& path) {
-  const std::string header = read_recording_header(path);
-  if (header.empty()) return;
-  recordings.push_back({path, load<std::int64_t>(&header[offsetof(recording_header, start_time)]),
-                        load<std::uint32_t>(&header[offsetof(recording_header, process)]),
-                        std::string(unpadded({&header[offsetof(recording_header, program)],
-                                              sizeof(recording_header::program)}))});
+  const stored_recording found(path);
+  if (!found) return;
+  const recording_header& header = found.header();
+  recordings.push_back({path, state_of(found), header.start_time, header.process,
+                        std::string(unpadded({header.program, sizeof header.program}))});
 }
 
 void append_listing(buffer& out, const recording_summary& recording) {
@@ -38,8 +47,7 @@ void append_listing(buffer& out, const recording_summary& recording) {
   local.write_stamp(stamp, recording.start_time);
   const std::string_view started(stamp, sizeof "20261225 16:09:14" - 1);
   append_escaped<escaping::one_line>(
-      out, fmt::format("{:<5}  {:>7}  {:<17}  {:<15}  {}",
-                       is_live_recording(recording.path) ? "live" : "ended", recording.process,
+      out, fmt::format("{:<7}  {:>7}  {:<17}  {:<15}  {}", recording.state, recording.process,
                        started, recording.program, recording.path));
   out.append('\n');
 }
@@ -87,7 +95,7 @@ int list(std::vector<std::string> folders) {
   });
   buffer out;
   if (!recordings.empty())
-    append_text(out, "STATE      PID  STARTED            PROGRAM          FILE\n");
+    append_text(out, "STATE        PID  STARTED            PROGRAM          FILE\n");
   for (const recording_summary& recording : recordings) append_listing(out, recording);
   append_processes(out, processes);
   print(out);

@@ -98,8 +98,15 @@ void recording_reader::find_chunks() {
       is_live_ ? header().last_serial.load(std::memory_order_acquire) : UINT64_MAX;
 
   std::vector<std::pair<chunk_view, std::uint64_t>> chunks;
-  for (std::uint64_t page = 0, taken = 0; page < entries.size() / sizeof(chunk_entry); ++page) {
+  std::uint64_t taken = 0;
+  std::uint64_t opened = 0;
+  for (std::uint64_t page = 0; page < entries.size() / sizeof(chunk_entry); ++page) {
+    // On tmpfs, reading a hole through a mapping takes a page again, or raises SIGBUS if there is
+    // none. So the scan of a trimmed file stops once it has every chunk that was ever opened.
+    if (header().trimming.load() != trim_stage::none && opened == header().last_serial.load())
+      break;
     const chunk_view view(first[page]);
+    if (view.serial != 0 && view.serial <= header().last_serial.load()) ++opened;
     if (view.serial == 0 || view.serial > last) continue;
     // Chunks that overlapped would be read many times over.
     if (view.size % 8 != 0 || view.size > (unit_count_ - page) * unit_size_ ||

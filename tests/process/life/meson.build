@@ -6,6 +6,7 @@ endif
 life_test = executable('life_test',
   'common.cpp', 'crash_test.cpp', 'floor_debug.cpp', 'floor_release.cpp', 'host_test.cpp',
   'life_test.cpp', '../../recorder/recorder_test.cpp', '../../recorder/recording_files_test.cpp',
+  '../../recorder/ended_recordings_test.cpp', '../../recorder/other_outputs_test.cpp',
   dependencies: test_dep,
 )
 test('life', life_test, depends: [sotto_tool, plugins, plain_host], kwargs: test_options)

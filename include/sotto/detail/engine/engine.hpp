@@ -171,6 +171,18 @@ class engine final : public port {
   // The same for a signal handler.
   const recorder* recording_for_crash() const noexcept { return crash_history_.load(); }
 
+  // `action` runs under the engine's lock whenever a recording has been opened.
+  void call_when_recording(void (*action)()) noexcept {
+    const std::lock_guard lock(mutex_);
+    recording_.call_when_opened(action);
+  }
+
+  // The process is exiting with this status, which settles what becomes of its recordings.
+  SOTTO_DETAIL_COLD void note_exit(int status) {
+    const std::lock_guard lock(mutex_);
+    recording_.note_exit(status);
+  }
+
   // At exit. Statements still work afterwards, each written at once.
   SOTTO_DETAIL_COLD void finish() {
     delivery_.finish(this_thread(), exit_patience());
@@ -179,7 +191,6 @@ class engine final : public port {
     exited_ = true;
     threads_.expire_all();
     current_.stop_notifying();
-    recording_.remove_if_default();
   }
 
   // After delivery::prepare_fork(). The engine's locks stay held until after_fork().
@@ -343,7 +354,7 @@ class engine final : public port {
   std::atomic<const recorder*> crash_history_{nullptr};
 
   fork_mutex mutex_;  // guards the rest
-  recording_owner recording_{routing_.sites()};
+  recording_owner recording_{routing_.sites(), outputs_.claims()};
   bool is_recording_ = false;
   thread_registry threads_;
   thread_pointer current_{on_thread_end};

@@ -97,11 +97,13 @@ class output_set {
       const delivery::quiet_moment moment(delivery_);
       moment.outputs().remove(gone.runs_user_code ? nullptr : gone.target);
       used_bits_ &= ~gone.bit;
+      claims_.end(gone.bit);
     }
     if (on_rotate) finished_.await(limits.for_sinks_ms);
   }
 
   finished_files& finished() noexcept { return finished_; }
+  const claim_list& claims() const noexcept { return claims_; }
 
   // 0 if there are too many clients. remove_client() gives it back.
   SOTTO_DETAIL_COLD route take_client_bit() noexcept {
@@ -219,6 +221,7 @@ class output_set {
     const routing::change routes(routing_);
     output_filter filter = routes->begin_generation(bit, limit);
     filter.is_exclusive = wanted && wanted->who.exclusive;
+    if (filter.is_exclusive) claims_.begin(wanted->parsed().text(), bit);
     runs_user_code ? delivery_.sinks().add(target, filter) : moment.outputs().add(target, filter);
     sinks_.push_back({filter.generation, target, bit, runs_user_code,
                       is_file ? static_cast<file_output*>(target) : nullptr});
@@ -278,6 +281,7 @@ class output_set {
   std::string format_;  // empty unless the settings name one
   array<attachment> sinks_;
   finished_files finished_;
+  claim_list claims_;
   array<owned_channel> owners_;
   route used_bits_ = 0;
 };

@@ -31,17 +31,27 @@ class SOTTO_DETAIL_LOCAL failure_report {
     }
     add_text(items, failed_.message);
     engine_.submit(self_, destination_ & to_recorder, self_described, items.view());
-    write(items);
+    write(destination_, items);
   }
 
   SOTTO_DETAIL_COLD void write_section(std::string_view title, std::string_view text) const {
-    if (text.empty()) return;
-    if (engine_.outputs().report_through_owner(destination_, title, text)) return flush();
-    buffer items;
-    append_site(items, origin_);
-    add_text(items, title);
-    add_text(items, text);
-    write(items);
+    write_section(destination_, title, text);
+  }
+
+  // Each exclusive sink that has the failure gets a history of its own, with the records that it
+  // claims. The other outputs get one without any claimed record.
+  SOTTO_DETAIL_COLD void write_history() const {
+    const host_guard guard;
+    const recording_handle source = engine_.recording();
+    if (!source) return;
+    constexpr std::string_view title = "Recent history:\n";
+    const route exclusive = destination_ & source->claims().sinks();
+    write_section(destination_ & ~exclusive, title, history_text(*source, reported_history));
+    for (route rest = exclusive; rest != 0; rest &= rest - 1) {
+      const route sink = rest & (0 - rest);
+      write_section((destination_ & ~every_bit) | sink, title,
+                    history_text(*source, reported_history, sink));
+    }
   }
 
   // Returns whether the handler threw an exception that could not be let through.
@@ -77,12 +87,22 @@ class SOTTO_DETAIL_LOCAL failure_report {
 
   bool is_last() const noexcept { return !policy_.throws && !policy_.handler; }
 
-  void write(const buffer& items) const {
+  SOTTO_DETAIL_COLD void write_section(route destination, std::string_view title,
+                                       std::string_view text) const {
+    if (text.empty()) return;
+    if (engine_.outputs().report_through_owner(destination, title, text)) return flush();
+    buffer items;
+    append_site(items, origin_);
+    add_text(items, title);
+    add_text(items, text);
+    write(destination, items);
+  }
+
+  void write(route destination, const buffer& items) const {
     buffer edited;
     const bool edits = self_.editor.is_active();
     if (edits) self_.editor.edit(edited, items.view());
-    engine_.records().write_failure(self_, destination_, (edits ? edited : items).view(),
-                                    is_last());
+    engine_.records().write_failure(self_, destination, (edits ? edited : items).view(), is_last());
   }
 
   engine& engine_;

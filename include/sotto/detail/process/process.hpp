@@ -7,6 +7,7 @@
 #include <string>
 
 #include "../platform/callers.hpp"
+#include "../platform/exit_status.hpp"
 #include "../platform/module.hpp"
 #include "backtrace.hpp"
 #include "configuration.hpp"
@@ -45,7 +46,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     const host_guard guard;
     if (what != topic::history) return engine_.routes().describe(what);
     const recording_handle source = engine_.recording();
-    return source ? history_text(*source.get(), records) : std::string();
+    return source ? history_text(*source, records) : std::string();
   }
 
   using controls::flush;
@@ -62,7 +63,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     if (failed.after_message) failed.after_message(failed);
     std::string trace = backtrace(failed.caller, -1);
     report.write_section("Backtrace:\n", trace);
-    report.write_section("Recent history:\n", describe(topic::history, reported_history));
+    report.write_history();
     static_cast<thread_state&>(source).failed_stack = stack_identity();
     if (policy.throws || report.call_handler(trace)) return trace;
     report.flush();
@@ -128,7 +129,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     shared_pointer* next;
   };
 
-  SOTTO_DETAIL_COLD process() = default;
+  SOTTO_DETAIL_COLD process() { engine_.call_when_recording(watch_exit_status); }
   ~process() = default;
 
   SOTTO_DETAIL_COLD static void start() {
@@ -140,6 +141,13 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
       ~at_exit() { on_exit(); }
     } hook;
     instance_->started_.store(true, std::memory_order_release);
+  }
+
+  SOTTO_DETAIL_COLD static void watch_exit_status() {
+    exit_status::watch([](int status) {
+      const host_guard guard;
+      contain([status] { instance_->engine_.note_exit(status); }, [](const char*) {});
+    });
   }
 
   SOTTO_DETAIL_COLD static void on_exit() {

@@ -17,17 +17,19 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The writer's side of a stream.
+// What the writer remembers of a stream: its thread, and the pages at which its last two chunks
+// start.
 struct chunk_stream {
   thread_label thread;
   std::uint32_t current = no_page;
   std::uint32_t previous = no_page;  // if it is still pinned
 };
 
-// One thread at a time may change it. The const functions need no lock.
+// Owns the directory and the pages of one recording. The recorder's lock guards every change. The
+// const functions need no lock, so history can be read while threads record.
 class chunk_pool {
  public:
-  // `area` is zeros, and takes the directory and the pages.
+  // `area` must be all zeros. It is divided into the directory and the pages.
   chunk_pool(recording_header& header, char* area, std::size_t size)
       : last_serial_(header.last_serial), directory_(reinterpret_cast<chunk_entry*>(area)) {
     while (size / page_size_ > page_limit) page_size_ *= 2;
@@ -43,7 +45,7 @@ class chunk_pool {
   std::uint32_t page_count() const noexcept { return page_count_; }
   const chunk_entry& entry(std::uint32_t page) const noexcept { return directory_[page]; }
 
-  // From a page to the end of the last.
+  // The bytes from the start of a page to the end of the last page.
   std::string_view bytes_from(std::uint32_t page) const noexcept {
     return {pages_ + page * page_size_, (page_count_ - page) * page_size_};
   }
@@ -57,8 +59,8 @@ class chunk_pool {
     return no_page;
   }
 
-  // Moves a stream and its writer to a new chunk of at least `size` bytes. One page is always to be
-  // had, except as a stream's first chunk when `may_refuse`.
+  // Moves a stream and its writer to a new chunk of at least `size` bytes, or returns false. A
+  // request for one page always succeeds, unless it is the stream's first and `may_refuse` is set.
   SOTTO_DETAIL_OUTLINE bool open(chunk_stream& stream, ring_writer& writer, std::size_t size,
                                  bool may_refuse) noexcept {
     const bool is_first = stream.current == no_page;
@@ -109,7 +111,7 @@ class chunk_pool {
     return true;
   }
 
-  // The stream's records stay until the hand reaches them.
+  // Unpins a stream's chunks. Its records stay until the hand reaches them.
   void close(chunk_stream& stream) noexcept {
     unpin(stream.previous);
     unpin(stream.current);
@@ -151,7 +153,8 @@ class chunk_pool {
     return {0, 0};
   }
 
-  // The chunks before it in its stream go first, so that a stream never has a gap.
+  // Drops the chunk that starts at `page`, if any. The older chunks of its stream are dropped
+  // first, so that a stream never has a gap.
   void evict(std::uint32_t page) noexcept {
     for (std::uint64_t later = UINT64_MAX; page < page_count_;) {
       const std::uint64_t serial = directory_[page].serial.load(std::memory_order_relaxed);
@@ -166,7 +169,8 @@ class chunk_pool {
     }
   }
 
-  // Sizes and pins are kept here, since anyone who can write to the file can change it.
+  // Sizes and pins are kept in this object and never read back from the file, which another process
+  // could have changed.
   std::atomic<std::uint64_t>& last_serial_;
   chunk_entry* directory_;
   char* pages_ = nullptr;
@@ -175,7 +179,8 @@ class chunk_pool {
   std::uint32_t hand_ = 0;
   std::uint32_t pinned_pages_ = 0;
   array<std::uint32_t> pinned_;  // for each page, the length of the pinned chunk that starts there
-  array<std::uint32_t> doomed_;
+  array<std::uint32_t> doomed_;  // the pages that evict() is about to drop
+  // A bit for each page, which is set if the newest chunk of a stream starts there.
   std::atomic<std::uint64_t> newest_[page_limit / 64]{};
 };
 

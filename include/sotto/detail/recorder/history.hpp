@@ -1,7 +1,9 @@
-// A recording's newest records, read back by the process that writes it. The time that this takes
-// follows the number of threads and of records asked for, not the recording's size.
+// A recording's newest records as text, read back by the process that writes it. The time that this
+// takes follows the number of threads and of records asked for or left out, not the recording's
+// size.
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "../record/cycle_clock.hpp"
@@ -10,10 +12,11 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Goes back through one stream, as far as it has not been overwritten.
+// Goes back through one stream, newest record first, as far as it has not been overwritten. It
+// works on a copy of each chunk, and so needs no lock while the stream's thread goes on writing.
 class stream_history {
  public:
-  struct entry {
+  struct record_facts {
     std::int64_t order;  // the time, less any step back that the clock has taken since
     std::int64_t time;
     site_id site;
@@ -29,7 +32,7 @@ class stream_history {
     offsets_.truncate(0);
   }
 
-  // Sets `current` and `items`. False at the end.
+  // Moves `current` and `items` to the next older record. Returns false if there is none.
   SOTTO_DETAIL_COLD bool step() {
     while (offsets_.empty()) {
       if (!load_chunk()) return false;
@@ -52,7 +55,7 @@ class stream_history {
     return true;
   }
 
-  entry current{};
+  record_facts current{};
   std::string_view items;
 
  private:
@@ -89,17 +92,56 @@ class stream_history {
   array<std::uint64_t> offsets_;
 };
 
-// The newest records as text, oldest first. Takes no lock.
-SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t records) {
-  using entry = stream_history::entry;
+// Passes over the records that an exclusive sink has claimed, unless `reader` is that sink's bit.
+// It serves one call of history_text.
+class claim_filter {
+ public:
+  claim_filter(const recorder& source, route reader) noexcept : source_(source), reader_(reader) {}
+
+  // As stream_history::step, but to the next record that the reader may see.
+  SOTTO_DETAIL_COLD bool step(stream_history& stream) {
+    while (stream.step()) {
+      if (source_.claims().empty() || stream.current.time > hidden_until(stream)) return true;
+    }
+    return false;
+  }
+
+ private:
+  std::int64_t hidden_until(const stream_history& stream) {
+    const site_id id = stream.current.site;
+    if (id < by_site_.size() && by_site_[id]) return *by_site_[id];
+    item_reader items(stream.items);
+    std::uint64_t thread = 0;
+    items.read(item_role::thread, thread);
+    const prepared_site* const origin = source_.find_site(id, items, own_site_);
+    if (!origin) return INT64_MAX;
+    const std::int64_t until = source_.claims().hidden_until(*origin, reader_);
+    if (id == self_described) return until;
+    while (by_site_.size() <= id) by_site_.push_back(std::nullopt);
+    by_site_[id] = until;
+    return until;
+  }
+
+  const recorder& source_;
+  route reader_;
+  array<std::optional<std::int64_t>> by_site_;
+  prepared_site own_site_;
+};
+
+// The newest records as text, oldest first. Claimed records are left out, but for those of the
+// exclusive sink whose bit is `reader`. It takes no lock.
+SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t records,
+                                           route reader = 0) {
+  using entry = stream_history::record_facts;
   // Each stream in turn is merged into `kept`: entries, each followed by its items, newest first.
   buffer kept;
   buffer merged;
   array<std::size_t> offsets;
   stream_history stream(source);
+  claim_filter visible(source, reader);
   for (std::uint32_t page = 0; (page = source.chunks().next_newest(page)) != no_page; ++page) {
     stream.start_at(page);
-    bool has_more = records != 0 && stream.step();
+    bool has_more = records != 0 && visible.step(stream);
     if (!has_more || (offsets.size() == records &&
                       stream.current.order <= load<entry>(kept.data() + offsets.back()).order)) {
       continue;
@@ -112,7 +154,7 @@ SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t r
       if (has_more && (rest.empty() || stream.current.order > load<entry>(rest.data()).order)) {
         append_text(merged, {reinterpret_cast<const char*>(&stream.current), sizeof(entry)});
         append_text(merged, stream.items);
-        has_more = stream.step();
+        has_more = visible.step(stream);
       } else {
         const std::size_t size = sizeof(entry) + load<entry>(rest.data()).size;
         append_text(merged, rest.substr(0, size));

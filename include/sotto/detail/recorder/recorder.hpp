@@ -2,47 +2,56 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <string_view>
 #include <utility>
 
 #include "../base/concat.hpp"
 #include "../platform/clock.hpp"
-#include "../platform/mapping.hpp"
 #include "../platform/process.hpp"
 #include "../render/site_table.hpp"
 #include "../render/text.hpp"
+#include "../waiting/lock.hpp"
 #include "chunk_pool.hpp"
+#include "claims.hpp"
+#include "recording_files.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Thread-safe.
+// Writes one recording. It is thread-safe: each thread fills its own chunk without a lock, and
+// takes mutex_ only for a new chunk, for a new site, or to write to the stream that threads share.
 class recorder {
  public:
   // `memory` is a fresh file: the magic, then zeros.
-  SOTTO_DETAIL_COLD recorder(mapping memory, const site_table& sites)
+  SOTTO_DETAIL_COLD recorder(locked_mapping memory, const site_table& sites,
+                             const claim_list& claims)
       : memory_(std::move(memory)),
         sites_(sites),
-        chunks_(header(), memory_.data() + sizeof(recording_header) + sites_capacity(),
+        claims_(claims),
+        chunks_(own_header(), memory_.data() + sizeof(recording_header) + sites_capacity(),
                 memory_.size() - sizeof(recording_header) - sites_capacity()),
         clock_offset_(wall_time() - steady_time()),
-        site_writer_(header().sites_size) {
-    header().process = process_id();
-    header().start_time = wall_time();
-    header().sites_capacity = sites_capacity();
-    program_name().copy(header().program, sizeof(recording_header::program));
+        site_writer_(own_header().sites_size) {
+    own_header().process = process_id();
+    own_header().start_time = wall_time();
+    own_header().sites_capacity = sites_capacity();
+    program_name().copy(own_header().program, sizeof(recording_header::program));
     site_writer_.open({memory_.data() + sizeof(recording_header), sites_capacity()}, 0,
                       sites_capacity());
     // Pairs with the acquire with which a reader loads it.
-    header().version.store(recording_version, std::memory_order_release);
+    own_header().version.store(recording_version, std::memory_order_release);
   }
 
+  const recording_header& header() const noexcept { return own_header(); }
+  void note_ending(run_ending ending) noexcept { own_header().ending.store(ending); }
+
+  const claim_list& claims() const noexcept { return claims_; }
   const chunk_pool& chunks() const noexcept { return chunks_; }
 
   // How far the wall clock has stepped back since the recording began.
   std::int64_t clock_step() const noexcept { return clock_offset_ - (wall_time() - steady_time()); }
 
-  // A record's site, or null. One that the record describes is taken from `items` into `own`.
+  // Returns a record's site, or null if there is no such site. If the record describes its own, the
+  // description is taken off `items` and kept in `own`.
   SOTTO_DETAIL_COLD const prepared_site* find_site(site_id id, item_reader& items,
                                                    prepared_site& own) const {
     if (id != self_described) return id <= sites_.last() ? &sites_[id] : nullptr;
@@ -50,9 +59,10 @@ class recorder {
     return &own;
   }
 
-  // Describes the sites up to `wanted`, as far as there is room. Returns the last one described.
+  // Copies the sites up to `wanted` into the file, as far as there is room. Returns the last one
+  // that the file has.
   SOTTO_DETAIL_COLD site_id describe_sites(site_id wanted) {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     while (last_site_ < wanted && site_writer_.fits(sites_[last_site_ + 1].description().size())) {
       ++last_site_;
       site_writer_.write(last_site_, sites_[last_site_].description(), 0);
@@ -67,23 +77,18 @@ class recorder {
       write_slowly(stream, writer, record, record.site > last_described);
   }
 
+  // Ends a thread's stream, so that its chunks may be overwritten in their turn.
   void close(chunk_stream& stream) {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     chunks_.close(stream);
   }
 
-  // In a forked child. The object is never used or destroyed again, since a thread that is gone may
-  // have left it half changed; `list` keeps it in sight of leak checkers.
-  void abandon(recorder*& list) noexcept {
-    if (!memory_) return;
-    memory_ = {};
-    next_abandoned_ = std::exchange(list, this);
-  }
+  // A forked child calls this to let go of its parent's file, even if a thread that is gone still
+  // counts as an owner. Afterwards the object may only be destroyed.
+  void abandon_after_fork() noexcept { memory_ = {}; }
 
  private:
-  friend class recording_handle;
-
-  recording_header& header() const noexcept {
+  recording_header& own_header() const noexcept {
     return *reinterpret_cast<recording_header*>(memory_.data());
   }
 
@@ -94,24 +99,28 @@ class recorder {
   std::size_t sites_capacity() const noexcept { return eighth(16 << 20); }
   std::size_t largest_record() const noexcept { return eighth(1 << 20); }
 
-  // False if there is no room for it.
+  // Writes a record as it is, in a new chunk if need be. Returns false if there is no room for it.
   SOTTO_DETAIL_OUTLINE bool put(chunk_stream& stream, ring_writer& writer,
                                 const stored_record& record) {
     const bool is_shared = &stream == &shared_stream_;
-    std::unique_lock lock(mutex_, std::defer_lock);
-    if (is_shared || !writer.fits(record.items.size())) lock.lock();
-    if (const std::size_t size = footprint(record.items.size());
-        !writer.fits(record.items.size()) &&
-        (size > largest_record() || !chunks_.open(stream, writer, size, !is_shared))) {
-      return false;
+    if (is_shared || !writer.fits(record.items.size())) {
+      const lock_holder lock(mutex_);
+      const std::size_t size = footprint(record.items.size());
+      if (!writer.fits(record.items.size()) &&
+          (size > largest_record() || !chunks_.open(stream, writer, size, !is_shared))) {
+        return false;
+      }
+      writer.write(record.site, record.items, record.time);
+      return true;
     }
     writer.write(record.site, record.items, record.time);
     return true;
   }
 
+  // Writes a record that needs the shared stream, a description of its site, or shortening.
   SOTTO_DETAIL_COLD void write_slowly(chunk_stream& own, ring_writer& own_writer,
                                       const stored_record& record, bool describe) {
-    std::unique_lock lock(mutex_);
+    lock_holder lock(mutex_);
     const bool shares = own.current == no_page && !chunks_.open(own, own_writer, 1, true);
     lock.unlock();
     chunk_stream& stream = shares ? shared_stream_ : own;
@@ -157,16 +166,16 @@ class recorder {
     append_item(items, item_role::operand, std::string_view(note));
   }
 
-  std::atomic<std::size_t> handles_{0};
-  recorder* next_abandoned_ = nullptr;
-  mapping memory_;
+  locked_mapping memory_;
   const site_table& sites_;
+  const claim_list& claims_;
   chunk_pool chunks_;
   std::int64_t clock_offset_;
 
-  std::mutex mutex_;  // guards changes to chunks_, and all below
-  ring_writer site_writer_;
-  site_id last_site_ = 0;
+  ranked_mutex mutex_{lock_rank::recording};  // also guards changes to chunks_
+  ring_writer site_writer_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  site_id last_site_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;
+  // The stream that threads share. Only put() uses these two, and under the lock.
   chunk_stream shared_stream_;
   ring_writer shared_writer_;
 };

@@ -22,6 +22,12 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 inline constexpr std::string_view recording_magic{"SOTTOREC", 8};
 inline constexpr std::uint32_t recording_version = 2;
 
+// How the process ended. It stays unknown unless the process saw its own exit status.
+enum class run_ending : std::uint8_t { unknown, clean, failed };
+
+// How far a later process has come in giving back the space that the recording does not use.
+enum class trim_stage : std::uint8_t { none, begun, done };
+
 struct recording_header {
   char magic[8];
   std::atomic<std::uint32_t> version;  // 0 until the rest is set
@@ -34,12 +40,14 @@ struct recording_header {
   std::atomic<std::uint64_t> sites_size;
   char program[56];                        // padded with zeros
   std::atomic<std::uint64_t> last_serial;  // of the chunk that was opened last
-  char reserved[8];
+  std::atomic<run_ending> ending;
+  std::atomic<trim_stage> trimming;
+  char reserved[6];
 };
 
 inline constexpr std::uint32_t no_page = UINT32_MAX;
 
-// What does not change while a chunk lasts.
+// The part of a directory entry that does not change while its chunk lasts.
 struct chunk_facts {
   std::uint64_t stream;    // the serial of the stream's first chunk
   std::uint64_t start;     // how many bytes the stream's earlier chunks held
@@ -63,7 +71,7 @@ struct chunk_entry {
   }
 };
 
-// A copy of an entry that may be changing.
+// A copy of an entry that the writer may be changing. Its serial is 0 if the copy is torn.
 struct chunk_view {
   explicit chunk_view(const chunk_entry& entry) noexcept
       // These pair with the releases in chunk_pool::open and ring_writer::publish.
@@ -78,6 +86,7 @@ struct chunk_view {
   chunk_facts facts{};
 };
 
+// The text in a field that is padded with zeros.
 constexpr std::string_view unpadded(std::string_view name) {
   return name.substr(0, name.find('\0'));
 }

@@ -1,13 +1,14 @@
-// The flight recorder as the engine sees it: the recording, each thread's part in it, and its
-// newest records as text.
+// The flight recorder as the engine sees it: the process's current recording, and each thread's
+// part in it.
 #pragma once
 
+#include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "history.hpp"
 #include "recorder.hpp"
-#include "recording_files.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -15,52 +16,26 @@ inline constexpr std::uint64_t smallest_recording_size = std::uint64_t{64} << 10
 inline constexpr std::uint64_t largest_recording_size = std::uint64_t{4} << 30;
 
 // Keeps a recording mapped. Copies may be used and destroyed on any thread, with no lock.
-class recording_handle {
- public:
-  recording_handle() = default;
-  explicit recording_handle(recorder* target) noexcept : target_(target) {
-    if (target_) target_->handles_.fetch_add(1, std::memory_order_relaxed);
-  }
-  recording_handle(const recording_handle& other) noexcept : recording_handle(other.target_) {}
-  recording_handle& operator=(recording_handle other) noexcept {
-    std::swap(target_, other.target_);
-    return *this;
-  }
-  ~recording_handle() {
-    if (target_) release(target_);
-  }
+using recording_handle = std::shared_ptr<recorder>;
 
-  explicit operator bool() const noexcept { return target_ != nullptr; }
-  recorder* get() const noexcept { return target_; }
-
-  void abandon(recorder*& list) noexcept {
-    if (target_) std::exchange(target_, nullptr)->abandon(list);
-  }
-
- private:
-  SOTTO_DETAIL_COLD static void release(recorder* target) noexcept {
-    if (target->handles_.fetch_sub(1, std::memory_order_acq_rel) == 1) delete target;
-  }
-
-  recorder* target_ = nullptr;
-};
-
-// Opens and replaces the recording. Not thread-safe: the engine's lock guards it.
+// Opens and replaces the recording, and settles its fate at exit. The engine's lock guards it.
 class recording_owner {
  public:
-  explicit recording_owner(const site_table& sites) : sites_(sites) {}
+  recording_owner(const site_table& sites, const claim_list& claims)
+      : sites_(sites), claims_(claims) {}
 
-  bool is_open() const noexcept { return current_.get() != nullptr; }
-  recording_handle current() const noexcept { return current_; }
+  bool is_open() const noexcept { return current_ != nullptr; }
+  const recording_handle& current() const noexcept { return current_; }
+
+  // `action` runs whenever a recording has been opened. It must lead to a call of note_exit().
+  void call_when_opened(void (*action)()) noexcept { when_opened_ = action; }
 
   // `path` is absolute, or empty for the default. Any change closes the recording, though threads
-  // go on writing to it until they leave.
+  // go on writing to it until they leave. Its file is kept, as one of this run's.
   SOTTO_DETAIL_COLD void choose(const std::string& path, std::uint64_t size) {
     if (path == path_ && size == size_) return;
-    // A new size starts the file afresh. The last run's stays where it is, as PATH.previous.
-    if (current_ && path == path_ && !path_.empty()) remove_file(current_path_);
-    remove_if_default();
-    current_ = {};
+    if (current_ && path == path_ && !path.empty()) free_the_name();
+    current_.reset();
     path_ = path;
     size_ = size;
   }
@@ -68,36 +43,59 @@ class recording_owner {
   // Does nothing if it is open. Returns the error, or an empty string.
   SOTTO_DETAIL_COLD std::string open() {
     if (current_) return {};
-    const std::size_t size = size_ & SIZE_MAX;
-    recording_file made{with_process_id(path_), {}, {}};
-    path_.empty() ? made.create_by_default(size)
-                  : made.create_by_name(size, is_child_ && made.path == path_);
+    new_recording made(path_, size_ & SIZE_MAX, is_child_);
     if (!made.memory) return made.error;
-    current_path_ = made.path;
-    current_ = recording_handle(new recorder(std::move(made.memory), sites_));
+    // std::make_shared would bring a unique symbol, with which a plugin can never be unloaded.
+    current_ = std::make_unique<recorder>(std::move(made.memory), sites_, claims_);
+    files_.push_back({made.path, path_.empty()});
+    if (when_opened_) when_opened_();
     return {};
   }
 
-  // Nobody asked for the file by name, so after a clean exit nobody wants it.
-  void remove_if_default() noexcept {
-    if (current_ && path_.empty()) remove_file(current_path_);
+  // Notes in this run's recordings how it ended. After a status of 0 nobody wants those that were
+  // not asked for by name, so they are removed.
+  SOTTO_DETAIL_COLD void note_exit(int status) {
+    const run_ending ending = status == 0 ? run_ending::clean : run_ending::failed;
+    // The mapping still reaches the file if it has been renamed, or the process has changed user.
+    // A child that was made without the handlers of a fork has its parent's.
+    if (current_ && current_->header().process == process_id()) current_->note_ending(ending);
+    for (const own_file& each : files_) {
+      const stored_recording found(each.path);
+      if (!found || found.header().process != process_id()) continue;
+      found.mark(ending);
+      if (ending == run_ending::clean && each.has_default_name) remove_file(each.path);
+    }
   }
 
   // The child opens its own with its first record, so one that only runs exec leaves no file.
   void after_fork() noexcept {
-    current_.abandon(abandoned_);
+    if (current_) current_->abandon_after_fork();
+    current_.reset();
+    files_.clear();
     is_child_ = true;
   }
 
  private:
-  friend class thread_recorder;
+  struct own_file {
+    std::string path;
+    bool has_default_name;
+  };
+
+  // Lets a recording of another size have the same path, while PATH.previous stays the last run's.
+  void free_the_name() {
+    std::string& path = files_.back().path;
+    if (stored_recording(path).header().start_time != current_->header().start_time) return;
+    std::string archived = archive_name(with_process_id(path_), current_->header());
+    if (rename_file(path, archived) == 0) path = std::move(archived);
+  }
 
   const site_table& sites_;
+  const claim_list& claims_;
+  void (*when_opened_)() = nullptr;
   recording_handle current_;
-  recorder* abandoned_ = nullptr;
   std::string path_;
   std::uint64_t size_ = 0;
-  std::string current_path_;
+  std::vector<own_file> files_;  // all that this process has made; the current one is the last
   bool is_child_ = false;
 };
 
@@ -108,32 +106,33 @@ class thread_recorder {
   thread_recorder(ring_writer& history, site_id& last_recorded_site) noexcept
       : writer_(history), last_site_(last_recorded_site) {}
 
-  // Whether it has joined any recording, and whether the owner's current one.
-  explicit operator bool() const noexcept { return recording_.get() != nullptr; }
+  // Whether the thread has joined any recording.
+  explicit operator bool() const noexcept { return recording_ != nullptr; }
+
+  // Whether it has joined the owner's current one.
   bool is_in(const recording_owner& owner) const noexcept {
-    return recording_ && recording_.get() == owner.current_.get();
+    return recording_ && recording_ == owner.current();
   }
 
   // Leaves any other recording first.
   SOTTO_DETAIL_COLD void join(const recording_owner& owner, const thread_label& thread) {
     leave();
-    recording_ = owner.current_;
+    recording_ = owner.current();
     stream_.thread = thread;
   }
 
   SOTTO_DETAIL_COLD void leave() {
-    if (recording_) recording_.get()->close(stream_);
-    recording_ = {};
+    if (recording_) recording_->close(stream_);
     forget();
   }
 
-  // In a forked child, for every thread of the parent.
+  // A forked child calls this for every thread of the parent. It leaves the parent's file as it is.
   void abandon_after_fork() noexcept {
-    recording_.abandon(abandoned_);
+    if (recording_) recording_->abandon_after_fork();
     forget();
   }
 
-  // On its own thread, with no lock held. Does nothing unless it has joined.
+  // The thread itself calls this, with no lock held. It does nothing unless the thread has joined.
   SOTTO_DETAIL_OUTLINE void write(const stored_record& record) {
     recorder* const target = recording_.get();
     if (!target) return;
@@ -143,6 +142,7 @@ class thread_recorder {
 
  private:
   void forget() noexcept {
+    recording_.reset();
     stream_ = {};
     writer_ = {};
     last_site_ = 0;
@@ -151,7 +151,6 @@ class thread_recorder {
   ring_writer& writer_;
   site_id& last_site_;
   recording_handle recording_;
-  recorder* abandoned_ = nullptr;
   chunk_stream stream_;
 };
 

@@ -64,7 +64,14 @@ class every_t {
   std::atomic<std::uint64_t> suppressed_{0};
 };
 
-// One counter for each statement, which the type of its lambda tells from every other. A statement
+// Whether only the recorder or a tail wants a statement. Such calls are counted apart from those
+// that are printed, so that watching a process does not change what it prints. A FATAL has no call
+// site.
+SOTTO_DETAIL_INLINE bool is_only_watched(const call_site* call) noexcept {
+  return call && !is_delivered(call->destination.load(std::memory_order_relaxed) & ~client_bits);
+}
+
+// Each statement has its own counters, since the type of its lambda tells it from every other. One
 // that is compiled out has none, and `inline` keeps g++ from emitting its empty function at -O0.
 template <class Counter, bool CompiledOut, class Ticket, class Limit, class Statement>
 inline bool within_rate([[maybe_unused]] Ticket& ticket, [[maybe_unused]] Limit limit,
@@ -72,8 +79,9 @@ inline bool within_rate([[maybe_unused]] Ticket& ticket, [[maybe_unused]] Limit 
   if constexpr (CompiledOut) {
     return false;
   } else {
-    static constinit Counter counter;
-    return counter.admit(ticket, limit);
+    static constinit Counter printed;
+    static constinit Counter watched;
+    return (is_only_watched(ticket.call) ? watched : printed).admit(ticket, limit);
   }
 }
 

@@ -87,12 +87,18 @@ class occurrence {
  public:
   occurrence_mark mark() const noexcept { return {static_cast<long>(number_)}; }
 
+  // A verbose statement is counted only while it is on, and apart while it is only being watched.
+  occurrence& at(const call_site* call) noexcept {
+    audience_ = is_only_watched(call) ? 1 : 0;
+    return *this;
+  }
+
   template <class Count, class Statement>
   bool is_nth(bool condition, Count n, Statement statement) noexcept {
-    static constinit every_n matches;
+    static constinit every_n matches[2];
     count(statement);
     plain_ticket unused{};
-    return condition && matches.admit(unused, n);
+    return condition && matches[audience_].admit(unused, n);
   }
 
   template <class Count, class Statement>
@@ -102,20 +108,21 @@ class occurrence {
 
   template <class Statement>
   bool is_due(double seconds, Statement statement) noexcept {
-    static constinit every_t timer;
+    static constinit every_t timers[2];
     count(statement);
     period_ticket unused{};
-    return timer.admit(unused, std::chrono::duration<double>(seconds));
+    return timers[audience_].admit(unused, std::chrono::duration<double>(seconds));
   }
 
  private:
   template <class Statement>
   std::uint64_t count(Statement) noexcept {
-    static constinit std::atomic<std::uint64_t> passes{0};
-    return number_ = passes.fetch_add(1, std::memory_order_relaxed) + 1;
+    static constinit std::atomic<std::uint64_t> passes[2]{};
+    return number_ = passes[audience_].fetch_add(1, std::memory_order_relaxed) + 1;
   }
 
   std::uint64_t number_ = 0;
+  std::size_t audience_ = 0;  // which of each pair of counters is meant
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
@@ -146,11 +153,13 @@ class occurrence {
     !counter.test ? void() : ::sotto::detail::stream_end() & __VA_ARGS__ << (counter).mark()
 
 #define SOTTO_DETAIL_GLOG_VERBOSE_RATE(n, test) \
-  SOTTO_DETAIL_GLOG_VERBOSE_RATE_(SOTTO_DETAIL_VARIABLE, n, test)
-#define SOTTO_DETAIL_GLOG_VERBOSE_RATE_(counter, n, test) \
-  switch (::sotto::detail::occurrence counter; 0)         \
-  default:                                                \
-    SOTTO_DETAIL_GLOG_VLOG(n, true, counter.test) << (counter).mark()
+  SOTTO_DETAIL_GLOG_VERBOSE_RATE_(SOTTO_DETAIL_VARIABLE, SOTTO_DETAIL_VARIABLE, n, test)
+#define SOTTO_DETAIL_GLOG_VERBOSE_RATE_(counter, call, n, test)                    \
+  switch (::sotto::detail::occurrence counter; 0)                                  \
+  default:                                                                         \
+    SOTTO_DETAIL_DIALECT_VLOG_(call, glog_front, "glog", n, GOOGLE_STRIP_LOG == 0, \
+                               (counter).at(call).test)                            \
+        << (counter).mark()
 
 #define SOTTO_DETAIL_GLOG_NTH(condition, n) is_nth(static_cast<bool>(condition), n, [] {})
 #define SOTTO_DETAIL_GLOG_FIRST(n) is_among_first(n, [] {})
