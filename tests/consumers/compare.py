@@ -9,7 +9,7 @@ import importlib
 import json
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -50,10 +50,14 @@ def _flat(message: str, file: str, pairs: Json, own: list[str]) -> Content:
 
 def _logfmt(text: str) -> Content:
     pairs = json.loads(text)
-    own = ["time", "level", "v", "msg", "file", "line", "channel", "thread", "context"]
+    own = ["time", "level", "v", "msg", "file", "line", "channel", "pid", "thread", "context"]
     _require(all([key for key, _ in pairs].count(each) <= 1 for each in own), text)
     line = dict(pairs)
     return _flat(line["msg"], line["file"], line, own)
+
+
+def _attributes(pairs: Iterable[Any]) -> Json:
+    return {x.key: getattr(x.value, x.value.WhichOneof("value")) for x in pairs}
 
 
 def _otel(text: str) -> Content:
@@ -62,7 +66,8 @@ def _otel(text: str) -> Content:
     request = json_format.Parse(text, service.ExportLogsServiceRequest())
     (record,) = request.resource_logs[0].scope_logs[0].log_records
     _require(record.time_unix_nano > 0 and record.severity_number > 0, text)
-    pairs = {x.key: getattr(x.value, x.value.WhichOneof("value")) for x in record.attributes}
+    _require(_attributes(request.resource_logs[0].resource.attributes)["process.pid"] > 0, text)
+    pairs = _attributes(record.attributes)
     _require(len(pairs) == len(record.attributes) and "" not in pairs, text)
     for name, size in _IDS.items():
         # OTLP writes ids in hexadecimal, which protobuf's own parser has taken for base64.
@@ -118,6 +123,8 @@ def _check_journal(expected: Json, entry: Json) -> None:
             found = values(_journal_name(key))
             if isinstance(value, str):
                 _require(ascii_of(value) in map(ascii_of, found), (key, entry))
+            elif isinstance(value, dict):  # the journal has its text
+                _require(json.dumps({"a": value["a"]})[:-1] in found[0], (key, entry))
             else:
                 _require(json.dumps(value).removesuffix(".0") in found, (key, entry))
 
@@ -135,8 +142,9 @@ def main(name: str, reference: str, parsed: str) -> None:
         *parts, fields = _READERS[name](text)
         _require(parts == [expected.get(key, "") for key in ("message", "file", "context")], text)
         for key, value in expected.get("fields", {}).items():
-            # logfmt respells keys that are not words, and `json` has a container as a string.
-            if key != "map" and (name != "logfmt" or key.isascii() and key.isidentifier()):
+            # logfmt respells keys that are not words. It and OTLP have their own forms of a map.
+            is_respelled = name == "logfmt" and not (key.isascii() and key.isidentifier())
+            if not is_respelled and (key != "map" or name in ("ecs", "gcp")):
                 _require(key in fields and _is_same(fields[key], value), (key, text))
     print(f"{len(lines)} records agree")
 

@@ -30,7 +30,8 @@ class generator {
     constexpr std::array taken{"time",     "level",     "msg",     "message",        "file",
                                "thread",   "context",   "v",       "fields",         "fields.v",
                                "severity", "log.level", "service", "code.file.path", "@timestamp",
-                               "trace_id", "thread.id", "span_id", "ecs.version",    "line"};
+                               "trace_id", "thread.id", "span_id", "ecs.version",    "line",
+                               "pid"};
     return random_() % 2 == 0 ? taken.at(random_() % taken.size()) : bytes();
   }
 

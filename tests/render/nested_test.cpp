@@ -71,7 +71,7 @@ TEST_CASE("a nested value serves as a context, an operand and a field") {
              nested(kind::set, values(1), role::context) +
                  nested(kind::tuple, values(true), role::operand) + fields) ==
         R"({1}|(true)|v="[1, \"a\"]" o=#7)");
-  CHECK(json_fields(fields) == R"({"v":"[1, \"a\"]","o":{"id":7,"price":1.5,"side":"buy"}})");
+  CHECK(json_fields(fields) == R"({"v":[1,"a"],"o":{"id":7,"price":1.5,"side":"buy"}})");
 }
 
 TEST_CASE("nesting past the limit is cut") {

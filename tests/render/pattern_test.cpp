@@ -54,11 +54,11 @@ TEST_CASE("each name of a pattern gives its part of the record") {
 
 TEST_CASE("a part may be escaped for a JSON string, and a verbose level is a number") {
   const support::quiet_console quiet(support::each_mode(), "3");
-  sotto::capture captured({.format = "{verbosity} {message:json} {fields: JSON }"});
+  sotto::capture captured({.format = "{verbosity}/{v} {message:json} {fields: JSON }"});
   SOTTO_WARNING("a\"\n\x1b").with("k", "x y");
   SOTTO_VLOG(3, "b");
-  CHECK(captured.text() == R"(0 a\"\n\u001b k=\"x y\")"
-                           "\n3 b \n");
+  CHECK(captured.text() == R"(0/ a\"\n\u001b k=\"x y\")"
+                           "\n3/3 b \n");
 }
 
 TEST_CASE("a width pads by characters and never cuts") {

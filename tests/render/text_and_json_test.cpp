@@ -192,21 +192,21 @@ TEST_CASE("a JSON line has the documented keys, in order") {
   CHECK_THAT(lines[0].substr(0, time_end),
              support::Matches(R"(\{"time":"\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{6}Z",)"));
   CHECK(lines[0].substr(time_end) ==
-        fmt::format(R"("level":"info","file":"{}","line":{},"thread":{},"message":"login",)"
-                    R"("fields":{{"user":"ann","ms":12}}}})",
-                    __FILE__, line, gettid()));
+        fmt::format(R"("level":"info","file":"{}","line":{},"pid":{},"thread":{},)"
+                    R"("message":"login","fields":{{"user":"ann","ms":12}}}})",
+                    __FILE__, line, getpid(), gettid()));
   CHECK(lines[1].substr(time_end) ==
-        fmt::format(R"("level":"verbose","v":2,"file":"{}","line":{},"thread":{},)"
+        fmt::format(R"("level":"trace","v":2,"file":"{}","line":{},"pid":{},"thread":{},)"
                     R"("message":"bare"}})",
-                    __FILE__, line + 1, gettid()));
+                    __FILE__, line + 1, getpid(), gettid()));
 }
 
 TEST_CASE("every JSON line passes a strict parser, whatever the bytes and numbers") {
   const support::quiet_console quiet(support::each_mode());
   using limits = std::numeric_limits<double>;
-  const char* format = GENERATE(
-      "json", "ecs", "gcp", "otel",
-      R"({{"m":"{message:json}{context:json}{fields:json}","at":"{path:json}{channel:json}"}})");
+  const char* format =
+      GENERATE("json", "ecs", "gcp", "otel",
+               R"({{"m":"{message}{context}{fields}","at":"{path:json}{channel}"}})");
   const auto parsed = parse_strictly(rendered(format, [] {
     log_random_bytes();
     SOTTO_INFO("numbers")

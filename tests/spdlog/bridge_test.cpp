@@ -19,7 +19,7 @@ TEST_CASE("the bridge from spdlog keeps each record's place, level and logger") 
   // The dialect's functions have the same names, and must not be linked in their place.
   CHECK(!support::contains(support::run({"nm", program}).out, "queued_writer"));
   CHECK(support::run({program}, with_spec("pool.cc@db=debug")).out ==
-        "verbose 1 lib/pool.cc:101 @db at 1\n"
+        "debug 1 lib/pool.cc:101 @db at 1\n"
         "info 0 lib/pool.cc:101 @db at 2\n"
         "warning 0 lib/pool.cc:101 @db at 3\n"
         "error 0 lib/pool.cc:101 @db at 4\n"
@@ -35,7 +35,7 @@ TEST_CASE("the bridge from Abseil keeps each record's place, level and verbosity
         "info 0 lib/pool.cc:100 @abseil info 1\n"
         "warning 0 lib/pool.cc:101 @abseil warning\n"
         "error 0 lib/pool.cc:102 @abseil error\n"
-        "verbose 3 lib/pool.cc:103 @abseil three\n");
+        "trace 3 lib/pool.cc:103 @abseil three\n");
 
   const auto ended = support::run({program, "fatal"}, with_spec("off", "async"));
   CAPTURE(ended);

@@ -25,6 +25,12 @@ support::environment recording_to(const std::string& path) {
   return {{"SOTTO_RECORD", "99"}, {"SOTTO_RECORD_SIZE", "64K"}, {"SOTTO_RECORD_FILE", path}};
 }
 
+std::string replaced(std::string text, std::string_view from, std::string_view to) {
+  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
+    text.replace(at, from.size(), to);
+  return text;
+}
+
 }  // namespace
 
 TEST_CASE("a recording in format version 1 opens whole") {
@@ -32,7 +38,11 @@ TEST_CASE("a recording in format version 1 opens whole") {
   const auto dump = sotto_command({"dump", "--format", format, fixture()});
   CHECK(dump.status == 0);
   CHECK(dump.err.empty());
-  CHECK(dump.out == support::read_file(support::source("tests/tools/fixtures/v1." + format)));
+  // The version that wrote the sample had no pid in JSON, and one name for all verbose levels.
+  std::string expected = support::read_file(fixture("v1." + format));
+  expected = replaced(expected, R"("thread":)", R"("pid":24177,"thread":)");
+  expected = replaced(expected, R"("verbose","v":1)", R"("debug","v":1)");
+  CHECK(dump.out == replaced(expected, R"("verbose")", R"("trace")"));
 }
 
 TEST_CASE("the samples of later formats open whole") {
@@ -44,7 +54,9 @@ TEST_CASE("the samples of later formats open whole") {
        fixture(name)});
   CHECK(dump.status == 0);
   CHECK(dump.err.empty());
-  CHECK(dump.out == support::read_file(fixture(name + ".txt")));
+  // The version that wrote the samples had one name for all verbose levels.
+  CHECK(replaced(replaced(dump.out, " debug ", " verbose "), " trace ", " verbose ") ==
+        support::read_file(fixture(name + ".txt")));
 }
 
 TEST_CASE("version 1 keeps what only a pattern shows") {

@@ -40,6 +40,7 @@ MASKS: dict[str, str | Callable[[re.Match[str]], str]] = {
     r"(?<=TIME\.)\d+": lambda fraction: "F" * len(fraction[0]),
     r"(?<=FFFFFF )\d+(?= \S+\])": "THREAD",
     r"(thread=|\"thread\":|\"process.thread.id\":)\d+": r"\1THREAD",
+    r"(pid=|\"pid\":|\"process.pid\":)\d+": r"\1PID",
     r"\(\d+\)": "(PID)",
     r"0x[0-9a-f]{6,}|(?<=\+)0x[0-9a-f]+": "ADDRESS",
     r"(?<= at )\S*/": "",  # the folder of a frame's source file

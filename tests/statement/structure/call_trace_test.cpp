@@ -60,7 +60,7 @@ TEST_CASE("a call and its reply make one record, at the place of the macro") {
   CHECK_FALSE(call);
   call.reply("too late");
   CHECK(captured.text() ==
-        fmt::format("call_trace_test.cpp:{} verbose @rpc job: add(1, 2) -> 3\n", line));
+        fmt::format("call_trace_test.cpp:{} debug @rpc job: add(1, 2) -> 3\n", line));
 }
 
 TEST_CASE("each way for a call to end has its own words") {

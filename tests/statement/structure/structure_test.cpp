@@ -83,7 +83,7 @@ TEST_CASE("fields keep their types") {
       .with("streamed", point{1, 2});
   CHECK(json_fields(captured) ==
         R"({"bool":true,"least":-9223372036854775808,"most":18446744073709551615,"byte":65,)"
-        R"json("char":"c","float":0.1,"double":2.5,"digits":"12","null":"(null)","enum":"3",)json"
+        R"json("char":"c","float":0.1,"double":2.5,"digits":"12","null":"(null)","enum":3,)json"
         R"("streamed":"1,2"})");
 }
 

@@ -50,6 +50,11 @@ enum class nested_kind : std::uint8_t {
   mark = 7,     // as joined, but in place of a value, so a format's specification does not apply
 };
 
+// A `joined` value whose only part is a number stands for that number. So does one whose only part
+// is a text with one of these roles: it holds the digits of a number that is too wide for an item.
+inline constexpr item_role integer_digits = item_role::argument;
+inline constexpr item_role real_digits = item_role::operand;
+
 // Values nest this deep, the outermost included. Readers print a deeper one as `cut_text`, unless
 // it is a mark.
 inline constexpr int nesting_limit = 16;

@@ -1,16 +1,16 @@
-// A format, chosen once: text, one of the layouts, or a pattern.
+// Turns records into lines in one format: text, one of the layouts, or a pattern.
 #pragma once
 
 #include <string>
 #include <string_view>
 
-#include "pattern_text.hpp"
+#include "pattern.hpp"
 #include "structured.hpp"
 #include "text.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Not thread-safe: it caches the time.
+// It caches the time and the sites' texts and has no lock, so its owner must serialise the calls.
 class encoder {
  public:
   // A bad format gives text, and an error().
@@ -27,7 +27,7 @@ class encoder {
   SOTTO_DETAIL_COLD ~encoder() = default;
 
   const std::string& error() const noexcept { return pattern_.error(); }
-  // A file then takes blocks, and render() gives text for every other place.
+  // If so, a file stores blocks in place of lines, and render() gives text for any other output.
   bool is_compact() const noexcept { return is_compact_; }
   bool is_json() const noexcept {
     return structured_.chosen() && structured_.chosen()->syntax != value_syntax::logfmt;
@@ -35,19 +35,23 @@ class encoder {
 
   // Appends the record and a newline.
   SOTTO_DETAIL_INLINE void render(buffer& out, const resolved_record& record) {
-    if (structured_.chosen()) return structured_.render(out, record, utc_);
-    if (pattern_.steps().empty()) return render_text(out, record, local_);
-    render_pattern(out, pattern_, record, local_, utc_);
+    if (structured_.chosen()) return structured_.render(out, record, zones_);
+    if (pattern_.steps().empty()) return render_text(out, record, zones_.local);
+    render_pattern(out, record);
   }
 
-  void freeze_zone() noexcept { local_.freeze_zone(); }
+  void freeze_zone() noexcept { zones_.local.freeze_zone(); }
 
  private:
+  SOTTO_DETAIL_OUTLINE void render_pattern(buffer& out, const resolved_record& record) {
+    for (const line_step& step : pattern_.steps()) append_step(out, step, record, zones_);
+    out.append('\n');
+  }
+
   structured_encoder structured_;
   bool is_compact_ = false;
   pattern pattern_;
-  calendar local_{time_zone::local};
-  calendar utc_{time_zone::utc};
+  calendars zones_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -3,11 +3,11 @@
 
 #include <string_view>
 
-#include "../base/compiler.hpp"
+#include "line_steps.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// What goes before and after something.
+// The text that goes before and after something.
 struct affixes {
   std::string_view before{};
   std::string_view after{};
@@ -15,103 +15,126 @@ struct affixes {
 
 enum class value_syntax {
   json,
-  otlp,    // JSON in which each value is an object that names its type
+  otlp,    // JSON in which each value is an object that names its type, and a time is nanoseconds
   logfmt,  // not JSON, but with its escapes inside quotes
 };
 
 struct layout {
   std::string_view name;
   value_syntax syntax = value_syntax::json;
-  // A line up to its fields. The three | stand for the time, and then the message and the thread
-  // in either order. The site gives $L (its level), $V (verbosity), $F (file), $N (line), $P
-  // (function) and $C (channel). What is in <> is left out if the site has no such part.
-  std::string_view line;
-  bool is_thread_first = false;
-  std::string_view levels;  // from fatal to trace, each ended by a blank
-  affixes context;
-  affixes fields{};
-  std::string_view taken_keys[9]{};  // where fields lie beside the line's own keys
-  bool has_arrays = false;           // or else a range is a string
-  // What follows the fields. An id or the service is there if a record has the field of that name.
+  // Every part is escaped for JSON. Five parts differ between the records of one site, and
+  // structured_encoder needs them in this order: the time; the message and the thread, either way
+  // round; the context, right after the thread; and the fields.
+  line_step steps[15];
+  level_names levels{};
+  // Where fields lie beside the line's own keys, a field with one of these keys is renamed.
+  std::string_view taken_keys[10]{};
+  // These follow the fields, in this order. An id or the service is there only if the record has a
+  // field of that name.
   std::string_view after_fields{};
   std::string_view trace_id{};
   std::string_view span_id{};
   std::string_view after_ids{};
   affixes service{};
-  std::string_view end;
-  // All that follows the context if there are no fields. nvcc cannot default it to `end`.
-  std::string_view plain_end;
 };
+
+inline constexpr bool if_present = true;  // for line_step::is_optional
 
 // clang-format off
 SOTTO_DETAIL_LOCAL inline constexpr layout layouts[] = {
     {.name = "json",
-     .line = R"({"time":"|Z","level":"$L"<,"v":$V>,"file":"$F","line":$N<,"channel":"$C">)"
-             R"(,"thread":|,"message":"|")",
-     .is_thread_first = true,
-     .levels = "fatal error warning info verbose verbose ",
-     .context = {R"(,"context":")", "\""},
-     .fields = {R"(,"fields":{)", "}"},
-     .end = "}\n",
-     .plain_end = "}\n"},
+     .steps = {{R"({"time":")",     line_part::utc,     R"(Z")"},
+               {R"(,"level":")",    line_part::level,   R"(")"},
+               {R"(,"v":)",         line_part::v,       "", if_present},
+               {R"(,"file":")",     line_part::path,    R"(")"},
+               {R"(,"line":)",      line_part::line},
+               {R"(,"channel":")",  line_part::channel, R"(")", if_present},
+               {R"(,"pid":)",       line_part::pid},
+               {R"(,"thread":)",    line_part::thread},
+               {R"(,"context":")",  line_part::context, R"(")", if_present},
+               {R"(,"message":")",  line_part::message, R"(")"},
+               {R"(,"fields":{)",   line_part::fields,  "}", if_present},
+               {"}\n"}}},
 
     {.name = "logfmt",
      .syntax = value_syntax::logfmt,
-     .line = R"(time=|Z level=$L< v=$V> msg="|" file="$F" line=$N< channel="$C"> thread=|)",
-     .levels = "fatal error warning info debug trace ",
-     .context = {R"( context=")", "\""},
-     .taken_keys = {"time", "level", "v", "msg", "file", "line", "channel", "thread", "context"},
-     .end = "\n",
-     .plain_end = "\n"},
+     .steps = {{"time=",         line_part::utc,     "Z"},
+               {" level=",       line_part::level},
+               {" v=",           line_part::v,       "", if_present},
+               {R"( msg=")",     line_part::message, R"(")"},
+               {R"( file=")",    line_part::path,    R"(")"},
+               {" line=",        line_part::line},
+               {R"( channel=")", line_part::channel, R"(")", if_present},
+               {" pid=",         line_part::pid},
+               {" thread=",      line_part::thread},
+               {R"( context=")", line_part::context, R"(")", if_present},
+               {"",              line_part::fields},
+               {"\n"}},
+     .taken_keys = {"time", "level", "v", "msg", "file", "line", "channel", "pid", "thread",
+                    "context"}},
 
     {.name = "ecs",
-     .line = R"({"@timestamp":"|Z","log.level":"$L","message":"|","ecs.version":"1.6.0")"
-             R"(<,"log.logger":"$C">,"log.origin":{"file":{"name":"$F","line":$N})"
-             R"(<,"function":"$P">}<,"v":$V>,"process.thread.id":|)",
-     .levels = "fatal error warning info debug trace ",
-     .context = {R"(,"context":")", "\""},
-     .fields = {R"(,"fields":{)", "}"},
-     .has_arrays = true,
+     .steps = {{R"({"@timestamp":")",                  line_part::utc,      R"(Z")"},
+               {R"(,"log.level":")",                   line_part::level,    R"(")"},
+               {R"(,"message":")",                     line_part::message,  R"(","ecs.version":"1.6.0")"},
+               {R"(,"log.logger":")",                  line_part::channel,  R"(")", if_present},
+               {R"(,"log.origin":{"file":{"name":")",  line_part::path,     R"(")"},
+               {R"(,"line":)",                         line_part::line,     "}"},
+               {R"(,"function":")",                    line_part::function, R"(")", if_present},
+               {"}"},
+               {R"(,"v":)",                            line_part::v,        "", if_present},
+               {R"(,"process.pid":)",                  line_part::pid},
+               {R"(,"process.thread.id":)",            line_part::thread},
+               {R"(,"context":")",                     line_part::context,  R"(")", if_present},
+               {R"(,"fields":{)",                      line_part::fields,   "}", if_present},
+               {"}\n"}},
      .trace_id = R"(,"trace.id":)",
      .span_id = R"(,"span.id":)",
-     .service = {R"(,"service.name":)"},
-     .end = "}\n",
-     .plain_end = "}\n"},
+     .service = {R"(,"service.name":)"}},
 
     {.name = "gcp",
-     .line = R"({"time":"|Z","severity":"$L","message":"|")"
-             R"(,"logging.googleapis.com/sourceLocation":{"file":"$F","line":"$N"<,"function":"$P">})"
-             R"(<,"v":$V><,"channel":"$C">,"thread":|)",
-     .levels = "CRITICAL ERROR WARNING INFO DEBUG DEFAULT ",
-     .context = {R"(,"context":")", "\""},
-     .fields = {R"(,"fields":{)", "}"},
-     .has_arrays = true,
+     .steps = {{R"({"time":")",     line_part::utc,      R"(Z")"},
+               {R"(,"severity":")", line_part::level,    R"(")"},
+               {R"(,"message":")",  line_part::message,  R"(")"},
+               {R"(,"logging.googleapis.com/sourceLocation":{"file":")", line_part::path, R"(")"},
+               {R"(,"line":")",     line_part::line,     R"(")"},
+               {R"(,"function":")", line_part::function, R"(")", if_present},
+               {"}"},
+               {R"(,"v":)",         line_part::v,        "", if_present},
+               {R"(,"channel":")",  line_part::channel,  R"(")", if_present},
+               {R"(,"pid":)",       line_part::pid},
+               {R"(,"thread":)",    line_part::thread},
+               {R"(,"context":")",  line_part::context,  R"(")", if_present},
+               {R"(,"fields":{)",   line_part::fields,   "}", if_present},
+               {"}\n"}},
+     .levels = {{"CRITICAL", "ERROR", "WARNING", "INFO", "DEBUG", "DEFAULT"}},
      .trace_id = R"(,"logging.googleapis.com/trace":)",
-     .span_id = R"(,"logging.googleapis.com/spanId":)",
-     .end = "}\n",
-     .plain_end = "}\n"},
+     .span_id = R"(,"logging.googleapis.com/spanId":)"},
 
     {.name = "otel",
      .syntax = value_syntax::otlp,
-     .line = R"({"resourceLogs":[{"scopeLogs":[{<"scope":{"name":"$C"},>"logRecords":[{)"
-             R"("timeUnixNano":"|","severityNumber":$L,"body":{"stringValue":"|"},"attributes":[)"
-             R"({"key":"code.file.path","value":{"stringValue":"$F"}},)"
-             R"({"key":"code.line.number","value":{"intValue":"$N"}},)"
-             R"(<{"key":"v","value":{"intValue":"$V"}},>)"
-             R"({"key":"thread.id","value":{"intValue":"|"}})",
-     .levels = R"(21,"severityText":"FATAL" 17,"severityText":"ERROR" 13,"severityText":"WARN" )"
-               R"(9,"severityText":"INFO" 5,"severityText":"DEBUG" 1,"severityText":"TRACE" )",
-     .context = {R"(,{"key":"context","value":{"stringValue":")", R"("}})"},
+     .steps = {{R"({"resourceLogs":[{"scopeLogs":[{)"},
+               {R"("scope":{"name":")",                                line_part::channel, R"("},)", if_present},
+               {R"("logRecords":[{"timeUnixNano":")",                  line_part::utc,     R"(")"},
+               {R"(,"severityNumber":)",                               line_part::level},
+               {R"(,"body":{"stringValue":")",                         line_part::message, R"("},"attributes":[)"},
+               {R"({"key":"code.file.path","value":{"stringValue":")", line_part::path,    R"("}})"},
+               {R"(,{"key":"code.line.number","value":{"intValue":")", line_part::line,    R"("}})"},
+               {R"(,{"key":"v","value":{"intValue":")",                line_part::v,       R"("}})", if_present},
+               {R"(,{"key":"thread.id","value":{"intValue":")",        line_part::thread,  R"("}})"},
+               {R"(,{"key":"context","value":{"stringValue":")",       line_part::context, R"("}})", if_present},
+               {"",                                                    line_part::fields},
+               {R"({"key":"process.pid","value":{"intValue":")",       line_part::pid,     R"("}})"},
+               {"]}}]}\n"}},
+     .levels = {{R"(21,"severityText":"FATAL")", R"(17,"severityText":"ERROR")",
+                 R"(13,"severityText":"WARN")", R"(9,"severityText":"INFO")",
+                 R"(5,"severityText":"DEBUG")", R"(1,"severityText":"TRACE")"}},
      .taken_keys = {"code.file.path", "code.line.number", "v", "thread.id", "context"},
-     .has_arrays = true,
      .after_fields = "]",
      .trace_id = R"(,"traceId":)",
      .span_id = R"(,"spanId":)",
-     .after_ids = "}]}]",
-     .service = {R"(,"resource":{"attributes":[{"key":"service.name","value":{"stringValue":)",
-                 "}}]}"},
-     .end = "}]}\n",
-     .plain_end = "]}]}]}]}\n"},
+     .after_ids = R"(}]}],"resource":{"attributes":[)",
+     .service = {R"({"key":"service.name","value":{"stringValue":)", "}},"}},
 };
 // clang-format on
 

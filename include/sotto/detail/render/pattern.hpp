@@ -1,4 +1,4 @@
-// Patterns such as "{time} {level:<7} {message}": their parser.
+// Parses a pattern, such as "{time} {level:<7} {message}", into the steps of a line.
 #pragma once
 
 #include <cstring>
@@ -7,94 +7,76 @@
 
 #include "../base/array.hpp"
 #include "../base/concat.hpp"
+#include "../base/split.hpp"
 #include "../filter/words.hpp"
-#include "escape.hpp"
+#include "line_steps.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// In the order of pattern_names.
-enum class pattern_part {
-  time,
-  utc,
-  level,
-  letter,
-  verbosity,
-  thread,
-  thread_name,
-  pid,
-  file,
-  path,
-  line,
-  function,
-  channel,
-  context,
-  message,
-  fields,
-  literal,
-};
-
 inline constexpr std::string_view pattern_names =
-    "time utc level letter verbosity thread thread_name pid file path line function channel "
+    "time utc level letter v verbosity thread thread_name pid file path line function channel "
     "context message fields";
 
-struct pattern_step {
-  pattern_part part = pattern_part::literal;
-  std::string_view text{};  // the literal, or a time's format
-  std::size_t width = 0;
-  bool align_right = false;
-  bool as_json = false;  // escaped for the inside of a JSON string
-};
-
+// Owns a copy of the pattern's text, into which its steps point. It does not change once it has
+// been assigned, and so needs no lock.
 class pattern {
  public:
   static constexpr std::size_t size_limit = 4096;
   static constexpr std::size_t width_limit = 256;
 
-  // Call it once. Then there are either steps or an error.
+  // Call this once. Afterwards the pattern has either steps or an error.
   SOTTO_DETAIL_COLD void assign(std::string_view text) {
     if (text.size() > size_limit) return append_all(error_, {"the pattern is longer than 4 KiB"});
     append_text(source_, text);
     bool has_placeholder = false;
-    for (std::string_view rest = source_.view(); !rest.empty() && error_.empty();) {
-      column_ = text.size() - rest.size() + 1;
+    for (std::string_view rest = source_.view(); !rest.empty() && error_.empty();)
       has_placeholder |= parse_step(rest, steps_.push_back({}));
-    }
     if (error_.empty() && !has_placeholder) {
       append_all(error_,
                  {"the format is not text, json, logfmt, ecs, gcp, otel, compact or a pattern such "
                   "as '{time} {message}'"});
     }
-    if (!error_.empty()) steps_.truncate(0);
+    error_.empty() ? escape_between_quotes() : steps_.truncate(0);
   }
 
-  const array<pattern_step>& steps() const noexcept { return steps_; }
+  const array<line_step>& steps() const noexcept { return steps_; }
   const std::string& error() const noexcept { return error_; }  // names the place and the cause
 
  private:
-  // Removes from `text` and returns what is before its first `end`, which goes too.
-  SOTTO_DETAIL_COLD static std::string_view take_until(std::string_view& text, char end) noexcept {
-    std::size_t size = 0;
-    while (size < text.size() && text[size] != end) ++size;
-    const std::string_view taken(text.data(), size);
-    text.remove_prefix(size < text.size() ? size + 1 : size);
-    return taken;
-  }
-
   SOTTO_DETAIL_COLD void refuse(text_pieces cause) {
     append_all(error_, {"column ", column_, " of the pattern: "});
     append_all(error_, cause);
   }
 
-  // Returns whether the step is a placeholder.
-  SOTTO_DETAIL_COLD bool parse_step(std::string_view& rest, pattern_step& step) {
-    std::size_t size = 0;
-    while (size < rest.size() && rest[size] != '{' && rest[size] != '}') ++size;
-    const bool is_doubled = size + 1 < rest.size() && rest[size + 1] == rest[size];
-    if (size != 0 || is_doubled) {
-      step.text = {rest.data(), is_doubled ? size + 1 : size};
-      rest.remove_prefix(is_doubled ? size + 2 : size);
+  // A name between double quotes is escaped for them, so that logged text cannot end the string.
+  SOTTO_DETAIL_COLD void escape_between_quotes() {
+    line_step* opener = nullptr;  // the step whose text has the quote that is still open
+    for (line_step& step : steps_) {
+      for (std::size_t at = 0; at < step.before.size(); ++at) {
+        if (step.before[at] == '\\' && opener) {
+          ++at;
+        } else if (step.before[at] == '"' && !opener) {
+          opener = &step;
+        } else if (step.before[at] == '"') {
+          for (; opener != &step; ++opener) opener->as_json = true;
+          opener = nullptr;
+        }
+      }
+    }
+  }
+
+  // Takes the text up to the next name, and that name. Returns whether there was one.
+  SOTTO_DETAIL_COLD bool parse_step(std::string_view& rest, line_step& step) {
+    step.before = rest.substr(0, rest.find_first_of("{}"));
+    const std::size_t size = step.before.size();
+    if (size + 1 < rest.size() && rest[size + 1] == rest[size]) {
+      step.before = rest.substr(0, size + 1);
+      rest.remove_prefix(size + 2);
       return false;
     }
+    rest.remove_prefix(size);
+    if (rest.empty()) return false;
+    column_ = source_.size() - rest.size() + 1;
     if (rest.front() == '}') {
       refuse({"'}' closes nothing; write '}}' for a brace"});
     } else if (rest.find('}') == std::string_view::npos) {
@@ -106,15 +88,15 @@ class pattern {
     return true;
   }
 
-  SOTTO_DETAIL_COLD void parse_placeholder(std::string_view option, pattern_step& step) {
+  SOTTO_DETAIL_COLD void parse_placeholder(std::string_view option, line_step& step) {
     const std::string_view name = trim(take_until(option, ':'));
     int index = 0;
     for (std::string_view names = pattern_names; !same_word(take_until(names, ' '), name);
          ++index) {
       if (names.empty()) return refuse({"'", name, "' is not one of ", pattern_names});
     }
-    step.part = static_cast<pattern_part>(index);
-    if (step.part <= pattern_part::utc) return parse_time_format(option, step);
+    step.part = static_cast<line_part>(index);
+    if (step.part <= line_part::utc) return parse_time_format(option, step);
 
     option = trim(option);
     step.as_json = same_word(option, "json");
@@ -127,9 +109,9 @@ class pattern {
     step.width = static_cast<std::uint16_t>(*width);
   }
 
-  void parse_time_format(std::string_view format, pattern_step& step) {
-    if (format.empty()) format = step.part == pattern_part::utc ? "%FT%T.%fZ" : "%F %T.%f";
-    step.text = format;
+  void parse_time_format(std::string_view format, line_step& step) {
+    if (format.empty()) format = step.part == line_part::utc ? "%FT%T.%fZ" : "%F %T.%f";
+    step.time_format = format;
     bool has_letter = false;
     for (std::size_t i = 0; i < format.size(); ++i) {
       if (format[i] != '%') continue;
@@ -143,8 +125,8 @@ class pattern {
     if (!has_letter) refuse({"a time takes a format such as %F %T.%f"});
   }
 
-  buffer source_;  // the steps point into it
-  array<pattern_step> steps_;
+  buffer source_;
+  array<line_step> steps_;
   std::string error_;
   std::size_t column_ = 0;
 };

@@ -1,38 +1,44 @@
-// A record in one of the layouts: JSON lines of several kinds, or logfmt.
+// Prints records in one of the layouts: JSON lines of several kinds, or logfmt.
 #pragma once
 
 #include <cstdint>
 #include <string_view>
 
-#include "calendar.hpp"
-#include "message.hpp"
 #include "structured_fields.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Most of a line depends only on the site, so that text is cached. The cache has a fixed size, so
-// that a crash report needs no memory for it.
+// Most steps of a line depend only on the site and the process, so their text is cached, and a
+// record pays only for its own five parts. The cache has a fixed size, so that a crash report needs
+// no memory for it. It has no lock: its owner serialises the calls.
 class structured_encoder {
  public:
   const layout* chosen() const noexcept { return layout_; }
 
+  // Call this once.
   SOTTO_DETAIL_COLD void assign(const layout& format) {
     layout_ = &format;
+    for (const line_step& step : format.steps) {
+      if (step.part == line_part::context) context_ = &step;
+      if (step.part == line_part::message) is_thread_first_ = context_ != nullptr;
+      if (step.part == line_part::fields) fields_ = &step;
+    }
     while (cache_.size() < cache_size) cache_.push_back({});
     texts_.reserve(texts_size);
   }
 
-  SOTTO_DETAIL_OUTLINE void render(buffer& out, const resolved_record& record, calendar& utc) {
+  SOTTO_DETAIL_OUTLINE void render(buffer& out, const resolved_record& record, calendars& zones) {
     const layout& format = *layout_;
-    site_text& known = cache_[record.origin.hash() % cache_size];
-    if (SOTTO_DETAIL_UNLIKELY(known.hash != record.origin.hash())) load(known, record.origin, out);
+    const std::uint64_t key = record.origin.hash() ^ record.thread.process;
+    site_text& known = cache_[key % cache_size];
+    if (SOTTO_DETAIL_UNLIKELY(known.key != key)) load(known, key, record, zones, out);
 
     char* at = buffer::copy_padded(out.reserve(known.size + 3 * number_size_limit), known.parts[0]);
-    at = format.syntax != value_syntax::otlp ? utc.write_stamp(at, record.time)
+    at = format.syntax != value_syntax::otlp ? zones.utc.write_stamp(at, record.time)
                                              : write_nanoseconds(at, record.time);
     at = buffer::copy_padded(at, known.parts[1]);
     const bool has_scopes = starts_with_scopes(record.items);
-    if (format.is_thread_first) {
+    if (is_thread_first_) {
       at = record.thread.write_id(at);
       if (SOTTO_DETAIL_UNLIKELY(has_scopes)) {
         out.commit(at);
@@ -49,25 +55,30 @@ class structured_encoder {
     escape_from<escaping::json>(out, start);
 
     at = out.reserve(known.size + 2 * number_size_limit);
-    if (!format.is_thread_first)
-      at = record.thread.write_id(buffer::copy_padded(at, known.parts[2]));
+    if (!is_thread_first_) at = record.thread.write_id(buffer::copy_padded(at, known.parts[2]));
     out.commit(buffer::copy_padded(at, known.parts[3]));
-    const bool is_context_due = has_scopes && !format.is_thread_first;
+    const bool is_context_due = has_scopes && !is_thread_first_;
     if (!is_context_due && !has_fields) return;
-    out.truncate(out.size() - format.plain_end.size());
+    const std::string_view last = known.parts[3];
+    out.truncate(out.size() - known.size_after_fields);
     if (is_context_due) append_context(out, record.items);
-    if (!has_fields) return append_text(out, format.plain_end);
-    field_writer(out, format).finish_line(record.items);
+    if (has_fields) field_writer(out, format).append_fields(*fields_, record.items);
+    append_text(out, last.substr(last.size() - (has_fields ? known.size_after_service
+                                                           : known.size_after_fields)));
   }
 
  private:
   static constexpr std::size_t cache_size = 512;
   static constexpr std::size_t texts_size = std::size_t{96} << 10;
 
+  // The text of a line that has no context and no fields, cut at its time, message and thread.
   struct site_text {
-    std::uint64_t hash = 0;
-    std::size_t size = 0;       // of all the parts
-    std::string_view parts[4];  // the last takes in the layout's plain_end
+    std::uint64_t key = 0;  // No site has 0, since the top bit of its hash is set.
+    std::size_t size = 0;   // of all the parts
+    std::string_view parts[4];
+    // How much of the last part comes after the place for fields, and after that for the service.
+    std::uint32_t size_after_fields = 0;
+    std::uint32_t size_after_service = 0;
   };
 
   // All but the last eight digits are the same for a tenth of a second.
@@ -84,76 +95,60 @@ class structured_encoder {
 
   SOTTO_DETAIL_OUTLINE void append_context(buffer& out, std::string_view items) {
     const std::size_t key_start = out.size();
-    append_text(out, layout_->context.before);
+    append_text(out, context_->before);
     const std::size_t start = out.size();
     append_contexts(out, items);
     if (out.size() == start) return out.truncate(key_start);
     escape_from(out, start, escaping::json);
-    append_text(out, layout_->context.after);
+    append_text(out, context_->after);
   }
 
-  // Borrows the end of `scratch`.
-  SOTTO_DETAIL_COLD void load(site_text& entry, const prepared_site& origin, buffer& scratch) {
+  // Runs the steps that the record shares with others of its site. Borrows the end of `scratch`.
+  SOTTO_DETAIL_COLD void load(site_text& entry, std::uint64_t key, const resolved_record& record,
+                              calendars& zones, buffer& scratch) {
     const std::size_t start = scratch.size();
     std::size_t ends[4]{};
     std::size_t count = 0;
-    std::size_t group_start = 0;
-    bool has_part = false;
-    for (const char* at = layout_->line.data(); *at != 0; ++at) {
-      if (*at == '$') {
-        const std::size_t part_start = scratch.size();
-        append_site_part(scratch, origin, *++at);
-        has_part = scratch.size() > part_start;
-      } else if (*at == '<') {
-        group_start = scratch.size();
-      } else if (*at == '>') {
-        if (!has_part) scratch.truncate(group_start);
-      } else if (*at == '|') {
+    std::size_t fields_end = 0;
+    std::size_t service_end = 0;
+    for (line_step step : layout_->steps) {
+      if (step.part == line_part::utc || step.part == line_part::message ||
+          step.part == line_part::thread) {
+        append_text(scratch, step.before);
         ends[count++] = scratch.size() - start;
-      } else {
-        scratch.append(*at);
+        append_text(scratch, step.after);
+      } else if (step.part == line_part::fields) {
+        fields_end = scratch.size();
+        append_text(scratch, layout_->after_fields);
+        append_text(scratch, layout_->after_ids);
+        service_end = scratch.size();
+      } else if (step.part != line_part::context) {
+        step.as_json = true;
+        append_step(scratch, step, record, zones, layout_->levels);
       }
     }
-    append_text(scratch, layout_->plain_end);
     const std::size_t size = ends[3] = scratch.size() - start;
+    entry.size_after_fields = static_cast<std::uint32_t>(scratch.size() - fields_end);
+    entry.size_after_service = static_cast<std::uint32_t>(scratch.size() - service_end);
 
     if (texts_.room() < size + buffer::padding) {
-      for (site_text& each : cache_) each.hash = 0;
+      for (site_text& each : cache_) each.key = 0;
       texts_.truncate(0);
     }
     const char* const text = texts_.reserve(size + buffer::padding);
     append_text(texts_, scratch.view(start));
     scratch.truncate(start);
-    entry.hash = origin.hash();
+    entry.key = key;
     entry.size = size;
     for (std::size_t i = 0, from = 0; i < 4; from = ends[i++])
       entry.parts[i] = {text + from, ends[i] - from};
   }
 
-  void append_site_part(buffer& out, const site& origin, char letter) const {
-    const int severity = static_cast<int>(origin.severity);
-    if (letter == 'L') {
-      int blanks = severity < 0 ? severity + 4 : origin.severity < level::trace ? 4 : 5;
-      for (const char c : layout_->levels) {
-        if (c == ' ') {
-          --blanks;
-        } else if (blanks == 0) {
-          out.append(c);
-        }
-      }
-    } else if (letter == 'N') {
-      append_number(out, origin.line);
-    } else if (letter == 'V') {
-      if (severity >= 0) append_number(out, severity);
-    } else {
-      append_escaped<escaping::json>(out, letter == 'F'   ? origin.file
-                                          : letter == 'P' ? origin.function
-                                                          : origin.channel);
-    }
-  }
-
   const layout* layout_ = nullptr;
-  array<site_text> cache_;  // by the site's hash
+  const line_step* context_ = nullptr;
+  const line_step* fields_ = nullptr;
+  bool is_thread_first_ = false;
+  array<site_text> cache_;
   buffer texts_;
   std::uint64_t tenths_ = 0;
   std::ptrdiff_t tenths_size_ = 0;

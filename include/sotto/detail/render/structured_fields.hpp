@@ -1,7 +1,8 @@
-// Fields in the formats that programs read, valid for any bytes.
+// Prints a record's fields in one of the layouts. The result is valid whatever bytes they hold.
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "distinct_fields.hpp"
@@ -10,13 +11,42 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Whether the text is a number of JSON that is not too large for a reader to hold as a double.
+SOTTO_DETAIL_COLD bool is_json_number(std::string_view text) noexcept {
+  const auto take = [&text](std::string_view start) {
+    return text.starts_with(start) && (text.remove_prefix(start.size()), true);
+  };
+  const auto take_digits = [&text] {
+    const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789"));
+    text.remove_prefix(digits.size());
+    return !digits.empty();
+  };
+  take("-");
+  if ((!take("0") && !take_digits()) || (take(".") && !take_digits())) return false;
+  if (take("e+")) return parse_number(text, 307).has_value();
+  return (!take("e-") || take_digits()) && text.empty();
+}
+
+// Returns the number that a `joined` value stands for, as item.hpp describes, or else nothing. The
+// digits of a wide number come back as a text item.
+SOTTO_DETAIL_OUTLINE std::optional<item> wrapped_number(nested_value value) noexcept {
+  item_reader parts(value.items());
+  item only{};
+  if (value.kind() != nested_kind::joined || !parts.read(only) || !parts.rest().empty()) return {};
+  if (is_integer(only) || is_floating(only)) return only;
+  const bool has_digits =
+      only.type == item_type::text && (only.role == integer_digits || only.role == real_digits);
+  return has_digits && is_json_number(only.text()) ? std::optional(only) : std::nullopt;
+}
+
+// Appends to one line, and lives only while that is made.
 class field_writer {
  public:
   field_writer(buffer& out, const layout& format) noexcept
       : out_(out), layout_(format), is_otlp_(format.syntax == value_syntax::otlp) {}
 
-  // Appends the fields, and all that follows them in the line.
-  SOTTO_DETAIL_OUTLINE void finish_line(std::string_view items) {
+  // Appends the fields as `step` says, and then the layout's ids and service.
+  SOTTO_DETAIL_OUTLINE void append_fields(const line_step& step, std::string_view items) {
     const distinct_fields fields(items);
     const item* trace_id = nullptr;
     const item* span_id = nullptr;
@@ -35,12 +65,12 @@ class field_writer {
       if (layout_.syntax == value_syntax::logfmt) {
         append_pair(key, value);
       } else {
-        is_open || is_otlp_ ? put(',') : put(layout_.fields.before);
+        is_open || is_otlp_ ? put(',') : put(step.before);
         append_member(key, value, 0);
       }
       is_open = true;
     }
-    if (is_open) put(layout_.fields.after);
+    if (is_open) put(step.after);
     if (!layout_.trace_id.empty()) {
       put(layout_.after_fields);
       append_named({layout_.trace_id}, trace_id);
@@ -48,7 +78,6 @@ class field_writer {
       put(layout_.after_ids);
       append_named(layout_.service, service);
     }
-    put(layout_.end);
   }
 
  private:
@@ -127,34 +156,53 @@ class field_writer {
 
   // JSON has no NaN or infinity, and OTLP no unsigned integer, so such values are strings.
   SOTTO_DETAIL_OUTLINE void append_value(item value, int depth) {
-    if (value.type == item_type::nested && append_structure(value.nested(), depth)) return;
+    if (value.type == item_type::nested) {
+      if (append_structure(value.nested(), depth)) return;
+      if (const std::optional<item> number = wrapped_number(value.nested())) {
+        return number->type == item_type::text ? append_digits(*number)
+                                               : append_value(*number, depth);
+      }
+    }
     if (is_integer(value) && !is_otlp_) return append_scalar(out_, value);
-    const auto name_type = [this](std::string_view type) { is_otlp_ ? put(type) : void(); };
-    if (is_floating(value) && bits_of(value).is_finite()) {
-      name_type(R"({"doubleValue":)");
-      const std::size_t start = out_.size();
-      append_scalar(out_, value);
-      // An indexer would take 12 for an integer.
-      const char* at = out_.end();
-      while (at != out_.data() + start && at[-1] != '.' && at[-1] != 'e') --at;
-      if (at == out_.data() + start) put(".0");
-    } else if (value.type == item_type::boolean) {
-      name_type(R"({"boolValue":)");
+    if (is_floating(value) && bits_of(value).is_finite()) return append_real(value);
+    if (value.type == item_type::boolean) {
+      if (is_otlp_) put(R"({"boolValue":)");
       append_scalar(out_, value);
     } else {
       const bool is_int = value.type == item_type::signed_integer ||
                           (is_integer(value) && load<std::int64_t>(value.data) >= 0);
-      name_type(is_int ? std::string_view(R"({"intValue":)") : R"({"stringValue":)");
+      if (is_otlp_) put(is_int ? std::string_view(R"({"intValue":)") : R"({"stringValue":)");
       append_string(value, depth);
     }
     if (is_otlp_) put('}');
   }
 
-  // False, with nothing appended, if the value is to be a string.
+  // It always gets a point or an exponent, since an indexer would take 12 for an integer.
+  SOTTO_DETAIL_OUTLINE void append_real(item value) {
+    if (is_otlp_) put(R"({"doubleValue":)");
+    const std::size_t start = out_.size();
+    append_scalar(out_, value);
+    const char* at = out_.end();
+    while (at != out_.data() + start && at[-1] != '.' && at[-1] != 'e') --at;
+    if (at == out_.data() + start) put(".0");
+    if (is_otlp_) put('}');
+  }
+
+  SOTTO_DETAIL_COLD void append_digits(item digits) {
+    if (digits.role == real_digits) return append_real(digits);
+    if (!is_otlp_) return put(digits.text());
+    std::int64_t fitting = 0;
+    const auto [end, error] = std::from_chars(digits.data, digits.data + digits.size, fitting);
+    const bool fits = error == std::errc() && end == digits.data + digits.size;
+    put(fits ? std::string_view(R"({"intValue":)") : R"({"stringValue":)");
+    append_string(digits, 0);
+    put('}');
+  }
+
+  // Returns false, having appended nothing, if the value is to be a string.
   SOTTO_DETAIL_COLD bool append_structure(nested_value value, int depth) {
     const nested_kind kind = value.kind();
-    if (depth >= nesting_limit ||
-        (kind != nested_kind::object && (!layout_.has_arrays || kind > nested_kind::tuple)))
+    if (depth >= nesting_limit || (kind != nested_kind::object && kind > nested_kind::tuple))
       return false;
     const char* separator = "";
     const bool has_keys = kind == nested_kind::object || kind == nested_kind::map;
