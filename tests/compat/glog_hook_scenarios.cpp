@@ -1,5 +1,6 @@
 // The scenarios of glog_hooks_test.cpp, whose CHECK is Catch2's.
 #include <glog/logging.h>
+#include <glog/stl_logging.h>
 
 #include <cstdarg>
 #include <cstdio>
@@ -21,6 +22,14 @@ CHILD_SCENARIO(glog_syslog) {
   SYSLOG(ERROR) << "100%s\nsure";
   SYSLOG_IF(WARNING, args.empty()) << "if";
   for (int i = 0; i < 3; ++i) SYSLOG_EVERY_N(INFO, 2) << google::COUNTER;
+}
+
+CHILD_SCENARIO(glog_logs_containers) {
+  const std::map<std::string, std::string> login{{"password", "hunter2"}, {"user", "ada"}};
+  std::cout << login << std::endl;
+  LOG(INFO) << std::vector{login};
+  SOTTO_INFO("{}", "native ").with("field", login) << login;
+  CHECK_NE(login, login);
 }
 
 CHILD_SCENARIO(glog_unruly_hooks) {

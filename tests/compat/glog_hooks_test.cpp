@@ -36,6 +36,16 @@ TEST_CASE("a prefix formatter serves glog's files, its console and the program's
   CHECK_FALSE(fs::exists(folder / "app.INFO"));
 }
 
+TEST_CASE("stl_logging redacts a log's containers, and not those that the program prints") {
+  const auto child =
+      support::run_scenario("glog_logs_containers",
+                            {.env = {{"SOTTO_MODE", either_mode()}, {"SOTTO_REDACT", "password"}}});
+  CAPTURE(child);
+  CHECK(child.out == "(password, hunter2) (user, ada)\n");
+  CHECK(support::count(child.err, "(password, [redacted]) (user, ada)") >= 5);
+  CHECK_FALSE(support::contains(child.err, "hunter2"));
+}
+
 TEST_CASE("a failure function may throw, and the failure can be printed again") {
   const support::scratch_folder folder;
   const auto child = run_07(folder, "failures");

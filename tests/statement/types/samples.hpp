@@ -18,8 +18,6 @@
 template <class Integer, class Visit>
 void for_each_sample(const Visit& visit) {
   using std::chrono::duration;
-  using std::chrono::system_clock;
-  using std::chrono::time_point;
   using list = std::vector<Integer>;
   visit(list{1, 2});
   visit(std::array<list, 2>{list{}, list{3}});
@@ -33,9 +31,14 @@ void for_each_sample(const Visit& visit) {
   visit(duration<Integer, std::ratio<60>>(2));
   visit(duration<Integer, std::ratio<86400>>(2));
   visit(std::vector{duration<Integer, std::ratio<2, 3>>(1)});
-  visit(time_point<system_clock, duration<Integer, std::milli>>(
-      duration<Integer, std::milli>(1'700'000'000'025)));
-  visit(time_point<system_clock, duration<Integer>>(duration<Integer>(-1)));
+}
+
+template <class Integer, class Visit>
+void for_each_time(const Visit& visit) {
+  using milliseconds = std::chrono::duration<Integer, std::milli>;
+  using seconds = std::chrono::duration<Integer>;
+  visit(std::chrono::sys_time<milliseconds>(milliseconds(1'700'000'000'025)));
+  visit(std::chrono::sys_time<seconds>(seconds(-1)));
 }
 
 void log_samples_without_fmt_headers();

@@ -3,7 +3,9 @@
 #include <fmt/ranges.h>
 #include <fmt/std.h>
 
+#include <atomic>
 #include <sotto/call_trace.hpp>
+#include <sotto/capture.hpp>
 #include <sotto/log.hpp>
 #if !defined(__clang__) || __clang_major__ >= 16
 #include <ranges>
@@ -24,6 +26,12 @@ std::ostream& operator<<(std::ostream& stream, const streamed_list&) {
   return stream << "streamed";
 }
 
+struct lenient_list : std::vector<int> {};
+struct parsed_late {};
+
+enum class port { http };
+int format_as(port) { return 80; }
+
 struct mutable_only {};
 std::ostream& operator<<(std::ostream& stream, mutable_only&) { return stream << "mutable"; }
 
@@ -38,6 +46,26 @@ template <>
 struct fmt::formatter<formatted_list> : fmt::formatter<int> {
   auto format(const formatted_list&, format_context& context) const {
     return fmt::format_to(context.out(), "formatted");
+  }
+};
+
+template <>
+struct fmt::formatter<lenient_list> {
+  static constexpr auto parse(format_parse_context& context) {
+    auto at = context.begin();
+    while (at != context.end() && *at != '}') ++at;
+    return at;
+  }
+  static auto format(const lenient_list&, format_context& context) {
+    return fmt::format_to(context.out(), "lenient");
+  }
+};
+
+template <>
+struct fmt::formatter<parsed_late> {
+  static auto parse(format_parse_context& context) { return context.begin(); }
+  static auto format(parsed_late, format_context& context) {
+    return fmt::format_to(context.out(), "late");
   }
 };
 
@@ -59,6 +87,10 @@ TEST_CASE("standard types print as fmt prints them, whether or not a file has it
     expected.push_back(fmt::format("{}", value));
     CHECK(fields.of(value) == expected.back());
   });
+  texts times;  // fmt 9 has local time for these, and no decimals.
+  for_each_time<long>([&](const auto& value) { times.push_back(fields.of(value)); });
+  CHECK(times == texts{"2023-11-14 22:13:20.025", "1969-12-31 23:59:59"});
+  expected.insert(expected.end(), times.begin(), times.end());
   expected.emplace_back("1.25s");
   expected.push_back(fmt::format("[{}, ...]", fmt::join(std::vector<int>(1'000), ", ")));
   CHECK(fields.of(std::vector<long>(1'001)) == expected.back());
@@ -78,6 +110,26 @@ TEST_CASE("each of the other standard types has its text") {
   CHECK(fields.of(std::map<int, int>{}) == "{}");
   CHECK(fields.of(std::tuple<>()) == "()");
   CHECK(fields.of(endless{}) == std::string(16, '[') + "..." + std::string(16, ']'));
+}
+
+TEST_CASE("in JSON, containers keep their structure, and enums and all numbers are numbers") {
+  const support::session log(support::each_mode());
+  enum class colour : char { red = 2 };
+  sotto::capture json({.format = "json"});
+  SOTTO_INFO()
+      .with("map", std::map<int, std::pair<colour, std::set<long double>>>{{1, {{}, {0.5L}}}})
+      .with("enum", colour::red)
+      .with("port", port::http)
+      .with("byte", std::byte{7})
+      .with("real", 12.0L)
+      .with("atomic", std::atomic<short>(-3));
+  CHECK_THAT(json.text(), EndsWith(R"({"map":{"1":[0,[0.5]]},"enum":2,"port":80,"byte":7,)"
+                                   R"("real":12.0,"atomic":-3}})"
+                                   "\n"));
+#ifdef __SIZEOF_INT128__
+  SOTTO_INFO().with("huge", __uint128_t{1} << 64);
+  CHECK_THAT(json.text(), EndsWith("{\"huge\":18446744073709551616}}\n"));
+#endif
 }
 
 TEST_CASE("wide and UTF-8 strings become UTF-8") {
@@ -100,6 +152,8 @@ TEST_CASE("the user's formatter, and then the user's <<, come before the built-i
   const support::session log(support::each_mode());
   first_fields fields;
   CHECK(fields.of(formatted_list{}) == "formatted");
+  CHECK(fields.of(lenient_list{}) == "lenient");
+  CHECK_THAT(fields.of(std::vector<parsed_late>(1'001)), EndsWith("late, ...]"));
   CHECK(fields.of(streamed_list{}) == "streamed");
   CHECK(fields.of(std::vector<std::pair<short, short>>(2)) == "[0x0, 0x0]");
   CHECK(fields.of(std::vector<streamed_list>(1)) == "[streamed]");

@@ -13,6 +13,7 @@
 #include <utility>
 #include <vector>
 
+#include "../../log.hpp"
 #include "log_severity.h"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -30,6 +31,16 @@ concept logged_container =
     made_from<T, std::vector, std::deque, std::list, std::set, std::multiset, std::map,
               std::multimap, std::unordered_set, std::unordered_multiset, std::unordered_map,
               std::unordered_multimap>;
+
+// Programs use these operators on streams of their own too, and there nothing is redacted.
+template <class First, class Second>
+bool hides_second(std::ostream& stream, const std::pair<First, Second>& pair) {
+  if constexpr (named_pair<std::pair<First, Second>>) {
+    return draft_stream::is_draft(stream) && is_secret_key(pair.first);
+  } else {
+    return false;
+  }
+}
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
 
@@ -63,7 +74,9 @@ void PrintSequence(std::ostream& stream, Iterator first, Iterator last) {
 
 template <class First, class Second>
 std::ostream& operator<<(std::ostream& stream, const std::pair<First, Second>& pair) {
-  return stream << '(' << pair.first << ", " << pair.second << ')';
+  stream << '(' << pair.first << ", ";
+  if (::sotto::detail::hides_second(stream, pair)) return stream << "[redacted])";
+  return stream << pair.second << ')';
 }
 
 template <::sotto::detail::logged_container Container>

@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "../base/concat.hpp"
-#include "../filter/path.hpp"
-#include "../render/nested.hpp"
+#include "../render/distinct_fields.hpp"
+#include "../render/redactor.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -40,40 +40,36 @@ SOTTO_DETAIL_COLD std::string check_key_list(std::string_view list, bool has_val
   return {};
 }
 
-// Each thread has a copy, so that it needs no lock.
+// Edits records as the settings `fields` and `redact` say. It has no lock, since each thread has
+// its own copy.
 class record_editor {
  public:
   bool is_active() const noexcept { return is_active_; }
-  std::string_view fields() const noexcept { return fields_.view(); }  // as items
+  std::string_view fields() const noexcept { return fields_; }  // as items, already redacted
+  const redactor& secrets() const noexcept { return secrets_; }
 
-  // Of the fields that share a key, the last counts.
+  // Commas separate the entries of both lists. Of the fields that share a key, the last counts.
   SOTTO_DETAIL_COLD void assign(std::string_view fields, std::string_view secrets) {
-    secrets_.truncate(0);
-    for (std::string_view key; !(key = take_entry(secrets)).empty();)
-      append_item(secrets_, item_role::key, key);
+    std::string keys;
+    for (std::string_view key; !(key = take_entry(secrets)).empty();) append_all(keys, {key, ","});
+    secrets_ = redactor(keys);
     buffer items;
     for (std::string_view entry; !(entry = take_entry(fields)).empty();) {
-      const std::string_view key = key_in(entry);
-      std::string_view rest = fields;
-      std::string_view later;
-      while (!(later = take_entry(rest)).empty() && key_in(later) != key) {
-      }
-      if (!later.empty()) continue;
-      append_item(items, item_role::key, key);
-      append_item(items, item_role::value, trim(entry.substr(entry.find('=') + 1)));
+      append_item(items, item_role::key, trim(take_until(entry, '=')));
+      append_item(items, item_role::value, trim(entry));
     }
-    fields_.truncate(0);
-    append_redacted(fields_, items.view());
+    buffer distinct;
+    for (const auto& [key, value] : distinct_fields(items.view())) {
+      append_item(distinct, item_role::key, key.text());
+      append_item(distinct, item_role::value, value.text());
+    }
+    items.truncate(0);
+    append_redacted(items, distinct.view());
+    fields_ = items.view();
     is_active_ = !fields_.empty() || !secrets_.empty();
   }
 
-  SOTTO_DETAIL_COLD void assign(const record_editor& other) {
-    fields_.truncate(0);
-    append_text(fields_, other.fields());
-    secrets_.truncate(0);
-    append_text(secrets_, other.secrets_.view());
-    is_active_ = other.is_active_;
-  }
+  SOTTO_DETAIL_COLD void assign(const record_editor& other) { *this = other; }
 
   // Appends the record as the outputs and the recorder are to have it.
   SOTTO_DETAIL_COLD void edit(buffer& out, std::string_view items) const {
@@ -85,46 +81,14 @@ class record_editor {
     append_redacted(out, content.rest());
   }
 
-  SOTTO_DETAIL_COLD void append_redacted(buffer& out, std::string_view items, int depth = 0) const {
-    if (secrets_.empty()) return append_text(out, items);
-    item_reader reader(items);
-    bool follows_secret = false;
-    for (item next{}; reader.read(next); items = reader.rest()) {
-      if (follows_secret && next.role == item_role::value) {
-        append_mark(out, next.role, "[redacted]");
-      } else if (next.type != item_type::nested) {
-        append_text(out, items.substr(0, items.size() - reader.rest().size()));
-      } else if (depth > nesting_limit) {
-        append_mark(out, next.role);
-      } else {
-        const std::size_t start = begin_nested(out, next.role, next.nested().kind());
-        append_redacted(out, next.nested().items(), depth + 1);
-        end_nested(out, start);
-      }
-      follows_secret = next.role == item_role::key && is_secret(next);
-    }
+  void append_redacted(buffer& out, std::string_view items) const {
+    secrets_.append_redacted(out, items);
   }
 
  private:
-  static std::string_view key_in(std::string_view entry) noexcept {
-    return trim(entry.substr(0, entry.find('=')));
-  }
-
-  // A map's key may be of any type, such as a wide string or a described enum.
-  bool is_secret(const item& key) const {
-    buffer printed;
-    if (key.type != item_type::text) append_argument(printed, key);
-    const std::string_view name = key.type == item_type::text ? key.text() : printed.view();
-    item_reader patterns(secrets_.view());
-    for (item pattern{}; patterns.read(pattern);) {
-      if (name_matches(pattern.text(), name, letter_case::ignored)) return true;
-    }
-    return false;
-  }
-
   bool is_active_ = false;
-  buffer fields_;
-  buffer secrets_;  // a key item for each pattern
+  std::string fields_;
+  redactor secrets_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

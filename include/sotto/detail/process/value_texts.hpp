@@ -4,14 +4,15 @@
 #include <atomic>
 #include <cstdint>
 #include <ctime>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "../delivery/threads.hpp"
 #include "../platform/clock.hpp"
-#include "../platform/thread.hpp"
 #include "../port/port.hpp"
 #include "../port/value_texts.hpp"
-#include "../render/nested.hpp"
+#include "../render/redacted_format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -29,6 +30,22 @@ SOTTO_DETAIL_BACK_END_BODY std::string text_of_item(std::string_view items) {
   buffer text;
   if (item first{}; item_reader(safe.view()).read(first)) append_argument(text, first);
   return std::string(text.view());
+}
+
+SOTTO_DETAIL_BACK_END_BODY bool has_keys_to_redact(const producer& self) noexcept {
+  return !static_cast<const thread_state&>(self).editor.secrets().empty();
+}
+
+SOTTO_DETAIL_BACK_END_BODY bool is_secret_item(const producer& self, std::string_view items) {
+  item key{};
+  return item_reader(items).read(key) &&
+         static_cast<const thread_state&>(self).editor.secrets().is_secret(key);
+}
+
+SOTTO_DETAIL_BACK_END_BODY std::optional<std::string> rewrite_format(std::string_view format,
+                                                                     std::string_view arguments) {
+  const buffer safe = redacted(arguments);
+  return format_rewriter(safe.view()).rewrite(format);
 }
 
 SOTTO_DETAIL_BACK_END_BODY void extend_with_wide(draft& record, const void* units,
@@ -82,24 +99,19 @@ SOTTO_DETAIL_BACK_END_BODY void extend_with_unit(draft& record, std::int64_t sec
                    fmt::make_format_args(seconds, divisor));
 }
 
-// Before version 10, fmt shows whole seconds in local time.
 SOTTO_DETAIL_BACK_END_BODY void extend_with_time(draft& record, std::int64_t ticks,
                                                  std::int64_t per_second) {
-  constexpr bool is_utc = FMT_VERSION >= 100000;
-  const std::int64_t second = is_utc ? floor_divide(ticks, per_second) : ticks / per_second;
+  const std::int64_t second = floor_divide(ticks, per_second);
   constexpr std::int64_t bound = std::int64_t{1} << 55;  // a year must fit an int
   if (second < -bound || second > bound) return record.extend_text("[out of range]");
   std::tm date{};
-  {
-    const host_guard guard;
-    break_down(is_utc ? second : second + utc_offset(second), date);
-  }
+  break_down(second, date);
   const int year = date.tm_year + 1900;
   const int month = date.tm_mon + 1;
   extend_formatted(
       record, "{:04}-{:02}-{:02} {:02}:{:02}:{:02}",
       fmt::make_format_args(year, month, date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec));
-  if (!is_utc || per_second == 1) return;
+  if (per_second == 1) return;
 
   // As many digits as a tick needs, or six if no number of them is exact.
   int digits = 1;

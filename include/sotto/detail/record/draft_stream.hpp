@@ -16,6 +16,11 @@ class draft_stream : public std::ostream {
  public:
   draft& record() const noexcept { return text_.record; }
 
+  // Whether `stream` writes into a draft. It needs no RTTI, and works across modules.
+  static bool is_draft(std::ostream& stream) {
+    return stream.rdbuf() && stream.rdbuf()->in_avail() == signature;
+  }
+
   // Whether a deferred operand would print as it does here.
   SOTTO_DETAIL_INLINE bool is_plain() const noexcept {
     const std::ios& state = *this;
@@ -41,6 +46,9 @@ class draft_stream : public std::ostream {
   }
 
  private:
+  // What a draft's buffer says can be read from it. No other buffer gives a count below -1.
+  static constexpr std::streamsize signature = -0x5077;
+
   // Unbuffered, so that its text and the draft's other items stay in order.
   struct text_buffer final : std::streambuf {
     explicit text_buffer(draft& target) : record(target) {}
@@ -55,6 +63,7 @@ class draft_stream : public std::ostream {
       if (c != traits_type::eof()) xsputn(&byte, 1);
       return traits_type::not_eof(c);
     }
+    std::streamsize showmanyc() override { return signature; }
     void imbue(const std::locale&) override { has_locale = true; }
 
     draft& record;

@@ -10,6 +10,7 @@
 #include "../base/exceptions.hpp"
 #include "../port/link.hpp"
 #include "deferred.hpp"
+#include "formatters.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -128,10 +129,11 @@ SOTTO_DETAIL_INLINE decltype(auto) printable(const T& value) {
   return as_mutable(value);
 }
 
-// The shape of fmt::arg's result, which from fmt 11 on loses its name if it is const.
+// Recognises the result of fmt::arg. From fmt 11 on it loses its name if it is const, so it is
+// copied.
 template <class T>
 concept named_argument = std::is_trivially_copy_constructible_v<T> &&
-    std::is_reference_v<decltype(T::value)> && c_string<decltype(T::name)>;
+    std::is_reference_v<decltype(T::value)> && c_string<decltype(T::name)> && !has_any_formatter<T>;
 
 template <named_argument T>
 SOTTO_DETAIL_INLINE T printable(const T& argument) noexcept {

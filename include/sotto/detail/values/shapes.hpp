@@ -1,8 +1,8 @@
-// How a value of any type is to be logged.
+// Decides at compile time how a value of any type is logged: its shape.
 //
-// The standard's types are known by their members, so their headers need not be included. The
-// answer must not depend on which of fmt's headers a source file has: if it did, the linker would
-// pick one file's answer for all.
+// The standard's types are recognised by their members, so that their headers need not be included.
+// The shape must not depend on which of fmt's headers a source file has. If it did, the linker
+// would pick one file's answer for all.
 #pragma once
 
 #include <cstddef>
@@ -13,37 +13,8 @@
 #include <utility>
 
 #include "described.hpp"
+#include "formatters.hpp"
 #include "print.hpp"
-
-// Types that only <fmt/ranges.h> can have a formatter for. They are never made.
-namespace sotto::inline SOTTO_DETAIL_ABI::detail::samples {
-
-template <class Element>
-struct range {
-  const Element* begin() const;
-  const Element* end() const;
-};
-
-template <class Element>
-struct map : range<Element> {
-  using key_type = int;  // fmt takes void for no such type
-  using mapped_type = int;
-};
-
-template <class Like>
-struct tuple {};
-
-template <std::size_t Index, class Like>
-const std::tuple_element_t<Index, Like>& get(const tuple<Like>&);
-
-}  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::samples
-
-template <class Like>
-struct std::tuple_size<sotto::detail::samples::tuple<Like>> : std::tuple_size<Like> {};
-
-template <std::size_t Index, class Like>
-struct std::tuple_element<Index, sotto::detail::samples::tuple<Like>>
-    : std::tuple_element<Index, Like> {};
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -156,12 +127,38 @@ concept wide_string = wide_character<typename T::traits_type::char_type> &&
 template <class T>
 concept plain_enum = std::is_enum_v<T> && std::is_convertible_v<T, int>;
 
-template <class T, class Sample>
-concept formats_like = std::is_default_constructible_v<fmt::formatter<Sample>> &&
-                           sizeof(fmt::formatter<T>) == sizeof(fmt::formatter<Sample>) &&
-                       !requires(fmt::formatter<T> & formatter) {
-  formatter.underlying();  // a user's, derived from fmt::range_formatter
+template <class T>
+concept atomic_number = lookup::from_std<T> && requires(const T& value) {
+  T::is_always_lock_free;
+  requires signed_number<decltype(value.load())> || unsigned_number<decltype(value.load())> ||
+      one_of<decltype(value.load()), float, double>;
 };
+
+// An enum for which fmt prints an integer.
+template <class T>
+concept enum_with_format_as = std::is_enum_v<T> && requires(T value) {
+  requires signed_number<decltype(format_as(value))> || unsigned_number<decltype(format_as(value))>;
+};
+
+// A number that is too wide for an item, and so is stored as its digits.
+template <class T>
+concept wide_number = !deferrable<T> && fmt::is_formattable<T&>::value &&
+                      (std::is_floating_point_v<T>
+#ifdef __SIZEOF_INT128__
+                       || one_of<T, __int128_t, __uint128_t>
+#endif
+                      );
+
+// The result of fmt::join, which argument-dependent lookup finds through the separator.
+template <class T>
+concept joined_range = requires(const T& view) {
+  requires std::is_same_v<decltype(join(view.begin, view.end, view.sep)), T>;
+};
+
+// A pair or a tuple whose first element may name its second.
+template <class T>
+concept named_pair = tuple_like<T> &&(std::tuple_size<T>::value >= 2) &&
+                     !std::is_arithmetic_v<std::remove_cvref_t<std::tuple_element_t<0, T>>>;
 
 template <class T>
 struct arguments_of {
@@ -169,15 +166,20 @@ struct arguments_of {
   static constexpr bool hold_keys = false;
 };
 
-// Whether a described type or a map is in `T`, so that redaction may have something to hide.
+// Whether a described type, a map or a named pair may be in `T`, so that redaction may have
+// something to hide. A type that nests too deeply to tell counts as holding one.
 template <class T, int Depth = 0>
 consteval bool holds_keys() {
-  if constexpr (Depth == description_lookahead || deferrable<T> || described<T>) {
-    return Depth != description_lookahead && !deferrable<T>;
+  if constexpr (deferrable<T> || file_path<T>) {
+    return described<T>;
+  } else if constexpr (Depth == description_lookahead || described<T>) {
+    return true;
+  } else if constexpr (joined_range<T>) {
+    return holds_keys<std::remove_cvref_t<decltype(*std::declval<T&>().begin)>, Depth + 1>();
   } else if constexpr (range_like<T>) {
     return map_like<T> || holds_keys<element_of<T>, Depth + 1>();
   } else if constexpr (optional_like<T> || variant_like<T> || tuple_like<T> || reference_like<T>) {
-    return arguments_of<T>::template hold_keys<Depth + 1>;
+    return named_pair<T> || arguments_of<T>::template hold_keys<Depth + 1>;
   } else {
     return false;
   }
@@ -195,45 +197,56 @@ concept wrapper_of_fmt = lookup::from_std<T> &&
     ((FMT_VERSION >= 100000 && std::is_same_v<T, std::optional<typename T::value_type>>) ||
      (FMT_VERSION >= 110000 && reference_like<T> &&
       std::is_same_v<decltype(&T::get), typename T::type& (T::*)() const noexcept>) ||
-     (variant_like<T> && std::is_empty_v<fmt::formatter<T>> &&
-      std::is_same_v<decltype(&T::index), std::size_t (T::*)() const noexcept>));
+     (variant_like<T> && std::is_same_v<decltype(&T::index), std::size_t (T::*)() const noexcept>));
 
-// Whether the formatter of `T` is the one that <fmt/ranges.h> gives to any range or tuple. The
-// language cannot tell which specialisation was chosen, so this compares layouts. That of a wrapper
-// is passed over only where its text could show a secret.
+// Whether `T` has one of fmt's own formatters, which the built-in text is to replace. That of a
+// wrapper is replaced only where its text could show a secret.
 template <class T>
 consteval bool has_generic_formatter() {
-  constexpr bool is_string = std::is_convertible_v<const T&, std::string_view>;
-  if constexpr (range_like<T> && !is_string) {
-    using element = element_of<T>;
-    return formats_like<
-        T, std::conditional_t<map_like<T>, samples::map<element>, samples::range<element>>>;
-  } else if constexpr (tuple_like<T> && !is_string) {
-    return formats_like<T, samples::tuple<T>>;
-  } else if constexpr (wrapper_of_fmt<T>) {
+  if constexpr (std::is_convertible_v<const T&, std::string_view>) {
+    return false;
+  } else if constexpr (range_like<T>) {
+    return has_fmt_range_formatter<T, element_of<T>>;
+  } else if constexpr (tuple_like<T>) {
+    return has_fmt_tuple_formatter<T>;
+  } else if constexpr (system_time_like<T>) {
+    return has_fmt_time_formatter<T>;  // fmt 9 would print local time.
+  } else if constexpr (wrapper_of_fmt<T> || joined_range<T>) {
     return holds_keys<T>();
   } else {
     return false;
   }
 }
 
+template <class T>
+concept generically_formatted = fmt::is_formattable<T&>::value && has_generic_formatter<T>();
+
 // A plain enum converts to an integer, which fmt 9 and `<<` would print in place of its name.
 template <class T>
-concept has_formatter = fmt::is_formattable<T&>::value &&
-    (!plain_enum<T> ||
-     std::is_default_constructible_v<fmt::formatter<T>>)&&!has_generic_formatter<T>();
+concept has_formatter = fmt::is_formattable<T&>::value && !generically_formatted<T> &&
+                        (!plain_enum<T> || has_any_formatter<T>);
 
 template <class T>
 concept has_inserter = (streamable<const T&> ||
                         streamable<T&>)&&(!plain_enum<T> || !inserter_probe::finds_none<const T&>);
 
-// Those from `description` on may run the user's code, and hold other values.
+// Who would print the value, were it not for redaction. fmt passes over a user's operator<< for a
+// container, so the text that stands in for fmt's does too.
+enum class printed_by { sotto, fmt };
+
+template <class T, printed_by Printer>
+concept uses_inserter =
+    has_inserter<T> && !(Printer == printed_by::fmt && generically_formatted<T>);
+
+// The shapes from `description` on may run the user's code, and hold other values.
 enum class shape {
   unprintable,
   plain,
   null,
   address,
   number,  // an enum or a wide character
+  wide_number,
+  atomic,
   wide_text,
   formatted,
   streamed,
@@ -251,11 +264,12 @@ enum class shape {
   variant,
   range,
   tuple,
+  joined,
 };
 
-// sotto_describe, the user's formatter, the user's operator<<, then built-in text. fmt's own
-// formatters for durations, time points, optional and variant give the built-in text.
-template <class T>
+// The order is sotto_describe, the user's formatter, the user's operator<<, then the built-in text.
+// fmt's own formatters for durations, optional and variant print the same as the built-in text.
+template <class T, printed_by Printer = printed_by::sotto>
 consteval shape shape_of() {
   // clang-format off
   // NOLINTBEGIN(bugprone-branch-clone): the order matters
@@ -266,14 +280,17 @@ consteval shape shape_of() {
   else if constexpr (wide_c_string<T>) return shape::wide_text;
   else if constexpr (std::is_pointer_v<T> || std::is_function_v<T>) return shape::address;
   else if constexpr (std::is_array_v<T>) return range_like<T> ? shape::range : shape::address;
-  else if constexpr (wide_character<T>) return shape::number;
+  else if constexpr (wide_character<T> || one_of<T, std::byte> || enum_with_format_as<T>) return shape::number;
+  else if constexpr (wide_number<T>) return shape::wide_number;
+  else if constexpr (atomic_number<T>) return shape::atomic;
   else if constexpr (file_path<T>) return shape::path;
   else if constexpr (has_formatter<T>) return shape::formatted;
+  else if constexpr (joined_range<T>) return shape::joined;
   else if constexpr (smart_pointer<T>) return shape::smart_pointer;
   else if constexpr (duration_like<T>) return shape::duration;  // std's own << varies
   else if constexpr (system_time_like<T>) return shape::system_time;
   else if constexpr (reference_like<T> && lookup::from_std<T>) return shape::reference;  // it converts
-  else if constexpr (has_inserter<T>) return shape::streamed;
+  else if constexpr (uses_inserter<T, Printer>) return shape::streamed;
   else if constexpr (std::is_enum_v<T>) return shape::number;
   else if constexpr (wide_string<T>) return shape::wide_text;
   else if constexpr (std::is_convertible_v<const T*, const std::exception*>) return shape::exception;

@@ -1,12 +1,13 @@
 // Adding a value of any type to a draft: as a field, as an operand, or as an argument of a format.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <type_traits>
 
 #include "../port/draft_pool.hpp"
-#include "value_writer.hpp"
+#include "secrets.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -124,16 +125,28 @@ auto formattable(draft& record, const T& value) {
   }
 }
 
+// Does what add_formatted_now() does, but hides the secrets among the arguments.
+template <class... Args>
+SOTTO_DETAIL_INLINE void add_formatted_safely(draft& record, item_role role,
+                                              std::string_view format, const Args&... args) {
+  if constexpr ((redactable_argument<Args> || ...)) {
+    const std::optional<std::string> safe = redacted_format(format, args...);
+    add_formatted_now(record, role, safe ? *safe : format, args...);
+  } else {
+    add_formatted_now(record, role, format, args...);
+  }
+}
+
 // Applies a format on the calling thread, and adds its text as one item.
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
                                               std::string_view format, const Args&... args) {
   if constexpr ((described<Args> || ...)) {
     add_or_explain(record, role, [&] {
-      add_formatted_now(record, role, format, detail::formattable(record, args)...);
+      add_formatted_safely(record, role, format, detail::formattable(record, args)...);
     });
   } else {
-    add_formatted_now(record, role, format, args...);
+    add_formatted_safely(record, role, format, args...);
   }
 }
 

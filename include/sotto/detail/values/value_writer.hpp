@@ -12,20 +12,21 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// One outermost value and all that is inside it. If the user's code throws, the item is left
-// unfinished, and the caller must take it back.
-class value_writer {
+// Writes one outermost value and all that is inside it. If the user's code throws, the item is left
+// unfinished, and the caller must take it back. It has no lock: a draft belongs to one statement.
+template <printed_by Printer>
+class basic_value_writer {
  public:
   // Past these and `nesting_limit`, a mark stands for the rest. The second counts the elements and
   // the nested values of the whole, so that a cycle with many branches ends soon too.
   static constexpr std::size_t range_limit = 1'000;
   static constexpr std::size_t value_limit = 10'000;
 
-  explicit value_writer(draft& record) noexcept : record_(record) {}
+  explicit basic_value_writer(draft& record) noexcept : record_(record) {}
 
   template <class T>
   void add(item_role role, const T& value) {
-    constexpr shape kind = shape_of<T>();
+    constexpr shape kind = shape_of<T, Printer>();
     if constexpr (kind == shape::plain) {
       add_plain(role, encodable(hold(value)));
     } else if constexpr (kind == shape::null) {
@@ -35,6 +36,11 @@ class value_writer {
       record_.add(role, address{reinterpret_cast<std::uintptr_t>(pointer)});
     } else if constexpr (kind == shape::number) {
       add_number(role, value);
+    } else if constexpr (kind == shape::wide_number) {
+      const item_role digits = std::is_floating_point_v<T> ? real_digits : integer_digits;
+      nest(role, nested_kind::joined, [&] { add_formatted_now(record_, digits, "{}", value); });
+    } else if constexpr (kind == shape::atomic) {
+      add_number(role, value.load());
     } else if constexpr (kind == shape::wide_text) {
       add_wide(role, value);
     } else if constexpr (kind == shape::formatted || kind == shape::streamed) {
@@ -75,6 +81,8 @@ class value_writer {
       }
     } else if constexpr (kind == shape::tuple) {
       add_tuple(role, value, std::make_index_sequence<std::tuple_size<T>::value>());
+    } else if constexpr (kind == shape::joined) {
+      add_joined(role, value);
     } else {
       add_word(role, "<unprintable>");
     }
@@ -100,7 +108,7 @@ class value_writer {
     record_.end_nested(start);
   }
 
-  // For a value that stands for another, which may lead back to it.
+  // Adds the value that another stands for. That may lead back to the first, so links are counted.
   template <class Add>
   void follow(item_role role, const Add& add_other) {
     if (links_ == 4 * nesting_limit) return add_mark(role);
@@ -117,7 +125,7 @@ class value_writer {
     record_.end_nested(start);
   }
 
-  // A text that is no string, and so gets no quotes in a range. `write` takes the role of its item.
+  // Adds a text that is no string, and so gets no quotes in a range. `write` takes its item's role.
   template <class Write>
   void add_unquoted(item_role role, const Write& write) {
     quotes_text_ ? nest(role, nested_kind::joined, [&] { write(item_role::value); }) : write(role);
@@ -137,7 +145,7 @@ class value_writer {
     add_text(role, [&] { record_.extend_text(word); });
   }
 
-  // Operands would print these as std::ostream does.
+  // An operand would print these three as std::ostream does, so it is wrapped to print as in fmt.
   template <class Plain>
   void add_plain(item_role role, Plain value) {
     if (role == item_role::operand && one_of<Plain, bool, float, double>) {
@@ -147,10 +155,12 @@ class value_writer {
     }
   }
 
-  // As a field of its own it is text.
+  // The outermost value is wrapped, so that a sink gets it as text. JSON still has a number.
   template <class T>
   void add_number(item_role role, T value) {
-    if constexpr (std::is_enum_v<T>) {
+    if constexpr (enum_with_format_as<T>) {
+      add_number(role, format_as(value));
+    } else if constexpr (std::is_enum_v<T>) {
       add_number(role, +static_cast<std::underlying_type_t<T>>(value));
     } else if (depth_ == 0) {
       nest(role, nested_kind::joined, [&] { add(item_role::value, +value); });
@@ -257,6 +267,19 @@ class value_writer {
     });
   }
 
+  template <class View>
+  void add_joined(item_role role, const View& view) {
+    nest(role, nested_kind::joined, [&] {
+      std::size_t count = 0;
+      for (auto at = view.begin; at != view.end; ++at) {
+        if (count != 0)
+          record_.add(item_role::value, std::string_view(view.sep.data(), view.sep.size()));
+        if (count++ == range_limit || !spend()) return add_mark(item_role::value);
+        add(item_role::value, *at);
+      }
+    });
+  }
+
   template <class T, std::size_t... Index>
   void add_tuple(item_role role, [[maybe_unused]] const T& value, std::index_sequence<Index...>) {
     nest(role, nested_kind::tuple, [&] { (add_element<Index>(value), ...); });
@@ -275,7 +298,9 @@ class value_writer {
   int depth_ = 0;
   int links_ = 0;
   std::size_t spent_ = 0;
-  bool quotes_text_ = false;  // as the innermost nested value does
+  bool quotes_text_ = false;  // Whether the innermost nested value quotes its strings.
 };
+
+using value_writer = basic_value_writer<printed_by::sotto>;
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
