@@ -1,9 +1,12 @@
 // Log files on a healthy disk: rotation, retention, sharing, and changes from outside.
 #include <fmt/format.h>
 #include <poll.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <array>
+#include <cstdio>
 #include <deque>
 #include <filesystem>
 #include <sotto/configure.hpp>
@@ -59,6 +62,45 @@ TEST_CASE("the console can get a copy of the file") {
                      {"0", "3"}));
   CHECK(support::lines_of(child.err) == numbered(0, 3));
   CHECK(folder.lines() == numbered(0, 3));
+}
+
+// Writes to the given descriptor itself, between its records.
+CHILD_SCENARIO(prints_and_logs) {
+  for (int i = 0; i < 6; i += 2) {
+    log_numbered(i, i + 1);
+    sotto::flush();
+    dprintf(std::stoi(args.at(0)), "%s\n", numbered(i + 1).c_str());
+  }
+}
+
+TEST_CASE("a log that is also one of the program's own streams has both whole") {
+  const auto [path, descriptor] = GENERATE(table<std::string, std::string>({{"/dev/stdout", "1"},
+                                                                            {"/dev/stderr", "2"},
+                                                                            {"/dev/fd/7", "7"},
+                                                                            {"link", "1"},
+                                                                            {"out", "1"}}));
+  const log_folder folder;
+  fs::create_symlink("/dev/stdout", folder / "link");
+  support::command words{"sh", "-c", fmt::format(R"(exec "$@" {}>out)", descriptor), "sh"};
+  for (const std::string& word : support::scenario("prints_and_logs")) words.push_back(word);
+  support::run(words,
+               folder.options({{"SOTTO_FILE", path}, {"SOTTO_MODE", support::each_mode_name()}},
+                              {descriptor}));
+  CAPTURE(path);
+  CHECK(support::read_lines(folder / "out") == numbered(0, 6));
+}
+
+TEST_CASE("/dev/stdout works when it is a socket, as under systemd") {
+  std::array<int, 2> ends{};
+  REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends.data()) == 0);
+  const log_folder folder;
+  support::run_options options = folder.options({{"SOTTO_FILE", "/dev/stdout"}}, {"1"});
+  options.out_fd = ends[1];
+  CHECK(support::run_scenario("prints_and_logs", options).err.empty());
+  std::string text(6 * record_size, ' ');
+  CHECK(recv(ends[0], text.data(), text.size(), MSG_DONTWAIT) == std::ssize(text));
+  CHECK(support::lines_of(text) == numbered(0, 6));
+  for (const int end : ends) close(end);
 }
 
 CHILD_SCENARIO(forks_and_logs) {
@@ -128,18 +170,18 @@ TEST_CASE("the edges of size and count") {
     run("0", "2");
     CHECK(support::read_lines(folder.live()) == numbered(0, 40));
   }
-  SECTION("count 0 keeps only the live file") {
+  SECTION("count 0 keeps every file") {
     run("1K", "0");
-    CHECK(folder.names() == strings{"app.log"});
-    CHECK(folder.lines() == numbered(32, 40));
+    CHECK(folder.names() == strings{"app.log", "app.log.1"});
+    CHECK(folder.lines() == numbered(0, 40));
   }
   SECTION("a lower count removes what an earlier run kept") {
-    run("100", "9");
-    run("100", "1");
+    run("100B", "9");
+    run("100B", "1");
     CHECK(folder.names() == strings{"app.log", "app.log.1"});
   }
   SECTION("a record larger than the size gets a file to itself") {
-    run("10", "2");
+    run("10B", "2");
     CHECK(folder.names().size() == 3);
     CHECK(folder.lines() == numbered(37, 40));
   }

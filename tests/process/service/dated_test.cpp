@@ -112,7 +112,7 @@ TEST_CASE("a clock that is stepped back reopens no finished file, unless it was 
 
 TEST_CASE("full files count upward, across runs and past compressed ones") {
   const log_folder folder;
-  const support::environment env{{"SOTTO_FILE_SIZE", "12"}, {"SOTTO_FILE_PERMISSIONS", "640"}};
+  const support::environment env{{"SOTTO_FILE_SIZE", "12B"}, {"SOTTO_FILE_PERMISSIONS", "640"}};
   log_at(folder, env, october_25, {5, 6, 7});
   log_at(folder, env, october_25, {8});
   fs::rename(folder / "app-20261025.1.log", folder / "app-20261025.1.log.gz");
@@ -244,7 +244,7 @@ CHILD_SCENARIO(sets_on_rotate_late) {
 TEST_CASE("files that were finished before there was an on_rotate are handed over too") {
   const log_folder folder;
   write_old_file(folder / "app-20200101.log", 1);
-  const auto options = dated(folder, {{"SOTTO_FILE_SIZE", std::to_string(record_size)}}, {});
+  const auto options = dated(folder, {{"SOTTO_FILE_SIZE", std::to_string(record_size) + "B"}}, {});
   CHECK(support::run_scenario("sets_on_rotate_late", options).out ==
         "app-20200101.log\napp-20261025.log\napp-20261025.1.log\n");
 }

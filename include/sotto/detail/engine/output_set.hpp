@@ -99,7 +99,7 @@ class output_set {
       used_bits_ &= ~gone.bit;
       claims_.end(gone.bit);
     }
-    if (on_rotate) finished_.await(limits.for_sinks_ms);
+    on_rotate ? finished_.await(limits.for_sinks_ms) : finished_.await_tidying(limits.for_sinks_ms);
   }
 
   finished_files& finished() noexcept { return finished_; }
@@ -167,7 +167,6 @@ class output_set {
 
   SOTTO_DETAIL_COLD file_output* make_file(const setting_values& place, std::string_view format,
                                            bool falls_back) {
-    const std::int64_t count = place.file_count.value != 0 ? place.file_count.value : INT32_MAX - 1;
     const std::int64_t age_seconds = (place.file_age.value + 999) / 1000;
     const int permissions = place.file_permissions.is_set
                                 ? static_cast<int>(place.file_permissions.value)
@@ -176,7 +175,7 @@ class output_set {
     return new file_output({place.file.value,
                             static_cast<std::uint64_t>(place.file_size.value),
                             place.file_period.value,
-                            {static_cast<std::size_t>(count), age_seconds},
+                            {static_cast<std::size_t>(place.file_count.value), age_seconds},
                             permissions,
                             place.file_on_rotate.value,
                             &finished_},

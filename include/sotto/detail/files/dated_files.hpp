@@ -2,17 +2,21 @@
 //
 //   app-20261225.log.gz   app-20261226.log   app-20261226.1.log   app-20261226.2.log
 //
-// None is ever renamed, and the last is live. The folder is all that processes and runs share.
+// None is ever renamed, and the last is live. Processes need no lock between them: only one can
+// create a given file, and that one hands the file before it to on_rotate.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <utility>
 
-#include "../base/array.hpp"
-#include "../filter/path.hpp"
-#include "../platform/folder.hpp"
-#include "../render/calendar.hpp"
+#include "../port/callback.hpp"
+#include "finished_files.hpp"
+#include "series.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -33,208 +37,209 @@ SOTTO_DETAIL_COLD bool has_whole_date(std::string_view path) noexcept {
   return (found & (found + 1)) == 0;
 }
 
-// Which finished files stay.
-struct retention {
-  std::size_t count = 0;
-  std::int64_t age = 0;  // in seconds; 0 for any
+// The series of a path that has a whole date and no %p. The number goes before the extension.
+SOTTO_DETAIL_COLD file_series dated_series(std::string_view path) {
+  const std::size_t first = path.find('%', path.size() - base_name(path).size());
+  const std::size_t dot = path.rfind('.');
+  const std::size_t end = dot < path.size() && dot > path.rfind('%') ? dot : path.size();
+  return {path.substr(0, first), concat({path.substr(first, end - first), "%N"}), path.substr(end),
+          file_series::archives::included};
+}
 
-  bool has_expired(const file_status& status) const noexcept {
-    return age != 0 && wall_time() / ns_per_second - status.modified > age;
-  }
+// This process has created the file `next`, when the last that it knew of was `previous`.
+struct file_change {
+  file_position previous;
+  file_position next;
 };
 
-class dated_files {
+// Calls on_rotate for the file that a change has finished.
+class hand_over_task final : public file_task {
  public:
-  // `path` is absolute, and has no %p left.
-  SOTTO_DETAIL_COLD void assign(std::string_view path) {
-    const std::string_view name = base_name(path);
-    const std::size_t dot = name.rfind('.');
-    const std::size_t end = dot < name.size() && dot > name.rfind('%') ? dot : name.size();
-    folder_ = concat({path.substr(0, path.size() - name.size())});
-    stem_ = concat({name.substr(0, end)});
-    extension_ = concat({name.substr(end)});
-    live_ = 0;
-    set_time(wall_time());
-  }
+  SOTTO_DETAIL_COLD hand_over_task(const file_series& series, const file_change& change,
+                                   rotation_callback on_rotate)
+      : file_task(concat({"on_rotate at ", series.path_of({change.previous})}), false),
+        series_(series),
+        change_(change),
+        on_rotate_(std::move(on_rotate)) {}
 
-  // Takes the date of a record, unless that is far from now. Returns whether it is another.
-  SOTTO_DETAIL_COLD bool set_time(std::int64_t time) {
-    const std::int64_t now = wall_time();
-    const position date = date_at(time <= now && time > now - one_hour ? time : now);
-    return std::exchange(date_, date) != date;
-  }
-
-  const std::string& live_path() const noexcept { return path_; }
-
-  // Finds the live file. That is a new one if the last is of an earlier date, has been compressed,
-  // or `is_full`; then this creates it, and returns the path of the one that is finished, if any.
-  SOTTO_DETAIL_COLD std::string follow(int permissions, bool is_full) {
-    const position full = is_full ? live_ : 0;
-    if (!is_full && !is_unmade_ && live_ >= date_ && modification_time(folder_) == folder_time_ &&
-        !status_of(path_of(live_ + 1))) {
-      return {};
+  // The file is chosen only now, since another process may have made one in between: it finds the
+  // file full, say, while this one finds that the day has ended. Each then takes a different file.
+  SOTTO_DETAIL_COLD int run() override {
+    if (steady_time() < due_) return deadline::poll_ms;
+    // What the function has captured may log as it is destroyed, so exit waits for that too.
+    const rotation_callback on_rotate = std::move(on_rotate_);
+    series_listing found = series_.list();
+    if (found.error != 0) found.files.push_back({change_.previous});
+    const series_file* last = found.files.begin();
+    while (last != found.files.end() && last->position >= change_.next) ++last;
+    if (last == found.files.end() || last->position < change_.previous || last->is_archive())
+      return job::done;
+    if (const std::string path = series_.path_of(*last); status_of(path)) {
+      contain([&] { on_rotate->call(path); },
+              [&](const char* what) {
+                warn({"on_rotate threw for ", path, ": ", what});
+              });
     }
-    open_ = live_;
-    if (!std::exchange(is_unmade_, false)) unfinished_ = live_;
-    if (!choose(full)) return {};
-
-    // Only one process may finish a file. The holder may be stopped, so the wait is bounded.
-    make_parent_folders(path_);
-    const file lock(folder_, file::mode::read);
-    for (int waits = 0; lock && !lock.try_lock() && waits < 200; ++waits) sleep_ms(1);
-    const bool is_new = choose(full);
-    const std::string last = path_of(last_);
-    const auto status = last_ != 0 && !last_is_compressed_ ? status_of(last) : std::nullopt;
-    if (status && permissions == file::usual_permissions) permissions = status->permissions;
-    const bool is_made = is_new && file::for_appending(path_, permissions);
-    if (lock) lock.unlock();
-    is_unmade_ = is_new && !is_made;
-    return concat({is_made && status && last_ >= unfinished_ ? std::string_view(last) : ""});
-  }
-
-  // Deletes the files before the live one that are too many or too old.
-  SOTTO_DETAIL_COLD void prune(const retention& keep) const {
-    array<position> earlier;  // the latest first
-    for (folder_listing names(folder_); names.next();) {
-      const position place = parse(names.name()).place;
-      std::size_t at = earlier.size();
-      while (at != 0 && earlier[at - 1] < place) --at;
-      if (place == 0 || place >= live_ || (at != 0 && earlier[at - 1] == place)) continue;
-      earlier.push_back(place);
-      std::memmove(&earlier[at] + 1, &earlier[at], (earlier.size() - 1 - at) * sizeof place);
-      earlier[at] = place;
-      if (earlier.size() > keep.count + 1) earlier.pop_back();
-    }
-    const position last_surplus = earlier.size() > keep.count ? earlier.back() : 0;
-    for (folder_listing names(folder_); names.next();) {
-      const position place = parse(names.name()).place;
-      if (place == 0 || place >= live_) continue;
-      const std::string path = concat({folder_, names.name()});
-      const auto status = link_status_of(path);
-      if (status && status->regular && (place <= last_surplus || keep.has_expired(*status)))
-        remove_file(path);
-    }
+    return job::done;
   }
 
  private:
-  // The decimal digits YYYYmmddHH and then nine of a file's number, so later files are greater.
-  // Parts that the name lacks are 0, and 0 itself stands for no file.
-  using position = std::uint64_t;
-  static constexpr position numbers = 1'000'000'000;
-  static constexpr std::int64_t one_hour = 3600 * ns_per_second;
+  file_series series_;
+  file_change change_;
+  rotation_callback on_rotate_;
+  std::int64_t due_ = steady_time() + finished_files::call_delay_ms * ns_per_ms;
+};
 
-  struct date_part {
-    position unit;
-    std::size_t digits;
-    std::uint64_t highest;
-  };
+// Applies a log's retention to its files before `live`.
+class pruning_task final : public file_task {
+ public:
+  SOTTO_DETAIL_COLD pruning_task(const std::string& log, const file_series& series,
+                                 file_position live, const retention& keep, bool replaceable,
+                                 finished_files& finished)
+      : file_task(concat({"deleting of the old files of ", log}), replaceable),
+        log_(log),
+        series_(series),
+        live_(live),
+        keep_(keep),
+        finished_(finished) {}
 
-  struct found_file {
-    position place = 0;
-    bool is_compressed = false;
-  };
-
-  static date_part part_for(char letter) noexcept {
-    if (letter == 'Y') return {numbers * 1'000'000, 4, 9999};
-    if (letter == 'm') return {numbers * 10'000, 2, 12};
-    return letter == 'd' ? date_part{numbers * 100, 2, 31} : date_part{numbers, 2, 23};
+  SOTTO_DETAIL_COLD int run() override {
+    series_listing found = series_.list();
+    std::size_t later = 0;
+    while (later < found.files.size() && found.files[later].position >= live_) ++later;
+    found.files.erase(0, later);
+    finished_.report(log_, series_.prune(found.files, keep_.count, keep_.expiry()));
+    return job::done;
   }
 
-  SOTTO_DETAIL_COLD position date_at(std::int64_t time) {
-    calendar_.move_to(time);
-    position date = 0;
-    for (const char* letter : {"%Y", "%m", "%d", "%H"}) {
-      if (stem_.find(letter) == std::string::npos) break;
-      char text[number_size_limit];
-      const date_part part = part_for(letter[1]);
-      calendar_.write_part(text, letter[1]);
-      date += part.unit * parse_number({text, part.digits}, part.highest).value_or(0);
-    }
-    return date;
+ private:
+  std::string log_;
+  file_series series_;
+  file_position live_;
+  retention keep_;
+  finished_files& finished_;
+};
+
+// One process's side of a dated log. The delivery lock guards it.
+class dated_files {
+ public:
+  // `path` is absolute, and has no %p left. The caller keeps `on_rotate`, which may be null.
+  SOTTO_DETAIL_COLD dated_files(std::string_view path, const retention& keep,
+                                const rotation_callback& on_rotate, finished_files& finished)
+      : pattern_(path),
+        series_(dated_series(path)),
+        keep_(keep),
+        on_rotate_(on_rotate),
+        finished_(finished) {
+    set_time(wall_time());
   }
 
-  SOTTO_DETAIL_COLD std::string path_of(position place) const {
-    std::string path = concat({folder_});
-    for (std::size_t i = 0; i < stem_.size(); ++i) {
-      if (stem_[i] != '%') {
-        append_all(path, {std::string_view(&stem_[i], 1)});
-        continue;
-      }
-      const date_part part = part_for(stem_[++i]);
-      const std::uint64_t value = place / part.unit % (part.digits == 4 ? 10'000 : 100);
-      append_all(path, {value < 10 ? "0" : "", value});
-    }
-    if (place % numbers != 0) append_all(path, {".", place % numbers});
-    append_all(path, {extension_});
-    return path;
+  const std::string& live_path() const noexcept { return live_path_; }
+
+  // Takes the date of a record, unless that is far from now. Returns whether the date has changed.
+  SOTTO_DETAIL_COLD bool set_time(std::int64_t time) {
+    const std::int64_t now = wall_time();
+    const std::uint64_t date = date_at(time <= now && time > now - one_hour ? time : now);
+    return std::exchange(date_, date) != date;
   }
 
-  // A name is this log's only if path_of() gives it, but for a compressor's suffix.
-  SOTTO_DETAIL_COLD found_file parse(std::string_view name) const {
-    constexpr std::string_view suffixes = ".gz.zst.zstd.xz.bz2.lz4.lz.lzma.lzo.br.sz.zip.7z.Z.";
-    const position place = position_of(name);
-    const std::size_t dot = name.rfind('.');
-    if (place != 0 || dot >= name.size()) return {place, false};
-    if (suffixes.find(concat({name.substr(dot), "."})) >= suffixes.size()) return {};
-    return {position_of(name.substr(0, dot)), true};
-  }
-
-  SOTTO_DETAIL_COLD position position_of(std::string_view name) const {
-    position place = 0;
-    std::size_t at = 0;
-    for (std::size_t i = 0; i < stem_.size() && at < name.size(); ++i) {
-      if (stem_[i] != '%') {
-        if (name[at++] != stem_[i]) return 0;
-        continue;
-      }
-      const date_part part = part_for(stem_[++i]);
-      if (stem_.find(&stem_[i - 1], 0, 2) == i - 1)  // a part may come twice
-        place += part.unit * parse_number(name.substr(at, part.digits), part.highest).value_or(0);
-      at += part.digits;
-    }
-    if (at + extension_.size() < name.size()) {
-      const std::size_t digits = name.size() - extension_.size() - at - 1;
-      place += parse_number(name.substr(at + 1, digits), numbers - 2).value_or(0);
-    }
-    return base_name(path_of(place)) == name ? place : 0;
-  }
-
-  // Sets live_, and returns whether that file has yet to be made. A clock that is stepped back by
-  // up to a day reopens no finished file; files that are further ahead are taken for a mistake.
-  SOTTO_DETAIL_COLD bool choose(position full) {
-    const position horizon = date_at(wall_time() + 25 * one_hour) + numbers;
-    folder_time_ = modification_time(folder_);
-    last_ = 0;
-    for (folder_listing names(folder_); names.next();) {
-      const found_file found = parse(names.name());
-      if (found.place < last_ || found.place >= horizon) continue;
-      last_is_compressed_ = found.is_compressed || (found.place == last_ && last_is_compressed_);
-      last_ = found.place;
-    }
-    position next = last_ != 0 && (last_is_compressed_ || last_ == full) ? last_ + 1 : last_;
-    if (next < date_) next = date_;
+  // Finds the live file. It creates a new one if the last is of an earlier date, has been
+  // compressed, or is the present one and `is_full`.
+  SOTTO_DETAIL_COLD void follow(int permissions, bool is_full) {
+    // A folder's time moves only at the clock's tick, so the next name is tried too.
+    const bool is_last = existing_ == live_ &&
+                         modification_time(series_.folder()) == folder_time_ &&
+                         !status_of(series_.path_of({after(live_)}));
+    if (is_last && !is_full && live_.date >= date_) return;
+    const std::uint64_t horizon = date_at(wall_time() + 25 * one_hour);
+    const series_file last = is_last && is_large_ ? series_file{live_} : find_last(horizon);
+    const bool is_finished = last.is_archive() || (is_full && last.position == live_);
+    file_position next =
+        (std::max)(is_finished ? after(last.position) : last.position, file_position{date_});
     // If the live file has been deleted, those before it are still finished.
-    if (next < open_ && open_ < horizon) next = open_;
-    path_ = path_of(live_ = next);
-    return next != last_;
+    if (live_.date <= horizon) next = (std::max)(next, live_);
+    live_path_ = series_.path_of({live_ = next});
+    if (next == last.position || create_live_file(last, permissions)) existing_ = live_;
   }
 
-  std::string folder_;  // with its separator
-  std::string stem_;
-  std::string extension_;
-  calendar calendar_{time_zone::local};
-  position date_ = 0;
+  // Applies the retention. If `may_be_slow`, it does so on this thread however many files there
+  // are. With an on_rotate it takes its turn after the calls, so that they find their files.
+  SOTTO_DETAIL_COLD void tidy(bool may_be_slow) {
+    if (!keep_.has_limit()) return;
+    std::unique_ptr<file_task> task =
+        std::make_unique<pruning_task>(pattern_, series_, live_, keep_, !on_rotate_, finished_);
+    if (on_rotate_) return finished_.post_call(std::move(task));
+    if (is_large_ && !may_be_slow) return finished_.post_tidying(std::move(task));
+    task->run();
+  }
 
-  position live_ = 0;
-  std::string path_;
-  position open_ = 0;        // live_ before the present call of follow()
-  bool is_unmade_ = false;   // the live file could not be created
-  position unfinished_ = 0;  // open_, or if that was never made, the one before
+  // SOTTO_FILE can open and rotate the log before configure() supplies on_rotate. This takes the
+  // changes that `former` has kept, so that the callback still gets their files.
+  SOTTO_DETAIL_COLD void take_over_from(const dated_files& former) {
+    if (former.pattern_ != pattern_) return;
+    for (const file_change& each : former.unclaimed_) hand_over(each);
+  }
+
+ private:
+  static constexpr std::int64_t one_hour = 3600 * ns_per_second;
+  static constexpr std::size_t unclaimed_limit = 1000;
+
+  static file_position after(file_position position) noexcept {
+    return {position.date, position.number + 1};
+  }
+
+  std::uint64_t date_at(std::int64_t time) const noexcept {
+    return series_.date_of(local_time(time / ns_per_second));
+  }
+
+  // The last file, or one at position 0. A clock that is stepped back by up to a day reopens no
+  // finished file, and files that are dated beyond that `horizon` are taken for a mistake.
+  SOTTO_DETAIL_COLD series_file find_last(std::uint64_t horizon) {
+    folder_time_ = modification_time(series_.folder());
+    const series_listing found = series_.list();
+    is_large_ = found.files.size() > quick_file_limit;
+    for (const series_file& each : found.files) {
+      if (each.position.date <= horizon) return each;
+    }
+    return {};
+  }
+
+  // Returns whether the file exists now, whoever has created it.
+  SOTTO_DETAIL_COLD bool create_live_file(const series_file& last, int permissions) {
+    const auto status = last.position.date != 0 ? status_of(series_.path_of(last)) : std::nullopt;
+    if (status && permissions == file::usual_permissions) permissions = inherited_mode(*status);
+    make_parent_folders(live_path_);
+    const file made = file::for_appending(live_path_, permissions, file::if_present::fail);
+    if (!made) return made.error() == EEXIST;
+    // This change is known, and must not cost the next statement a listing of a large folder.
+    if (is_large_) folder_time_ = modification_time(series_.folder());
+    if (status && !last.is_archive() && last.position >= existing_)
+      hand_over({last.position, live_});
+    return true;
+  }
+
+  SOTTO_DETAIL_COLD void hand_over(const file_change& change) {
+    if (on_rotate_)
+      return finished_.post_call(std::make_unique<hand_over_task>(series_, change, on_rotate_));
+    if (unclaimed_.size() == unclaimed_limit) unclaimed_.erase(0);
+    unclaimed_.push_back(change);
+  }
+
+  std::string pattern_;
+  file_series series_;
+  retention keep_;
+  const rotation_callback& on_rotate_;
+  finished_files& finished_;
+  array<file_change> unclaimed_;  // the latest changes, while there is no on_rotate
+
+  std::uint64_t date_ = 0;  // of the records that are being written
+  file_position live_;
+  std::string live_path_;
+  file_position existing_;  // live_, or the one before it while that cannot be created
 
   // As of the last listing.
-  std::int64_t folder_time_ = 0;
-  position last_ = 0;
-  bool last_is_compressed_ = false;
+  std::int64_t folder_time_ = -1;
+  bool is_large_ = false;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -1,96 +1,55 @@
-// Calling on_rotate, on a thread that lives while there are files to hand over.
+// What happens to an engine's log files after they are finished, away from any statement: the calls
+// of on_rotate, and the renaming and deleting in a large series.
 #pragma once
 
-#include <mutex>
-#include <new>
-#include <string>
+#include <atomic>
+#include <cstdint>
+#include <memory>
+#include <string_view>
+#include <utility>
 
-#include "../base/array.hpp"
-#include "../output/warning.hpp"
-#include "../platform/clock.hpp"
-#include "../platform/thread.hpp"
-#include "../port/callback.hpp"
+#include "../base/hash.hpp"
+#include "task_queue.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Thread-safe. The program's function runs, and is destroyed, under no lock.
+// Thread-safe. It has two queues, so that an on_rotate which hangs stops no other log's retention.
 class finished_files {
  public:
-  // Never waits.
-  SOTTO_DETAIL_COLD void post(const rotation_callback& on_rotate, std::string_view path) {
-    const std::lock_guard lock(mutex_);
-    if (jobs_.size() == job_limit)
-      return warn({"on_rotate is too far behind, and will not get ", path});
-    jobs_.push_back(new job{on_rotate, concat({path}), steady_time() + delay});
-    if (is_running_) return;
-    is_running_ = thread_.start<&finished_files::serve>(*this);
-    if (is_running_) thread_.detach();
+  // A finished file is handed over this much later. Other processes may write to it until they
+  // next look at its path.
+  static constexpr int call_delay_ms = deadline::look_ms * 5 / 2;
+
+  // For a task that calls the user's code, or must come after one that does.
+  void post_call(std::unique_ptr<file_task> task) { calls_.post(std::move(task)); }
+
+  // For any other task. If the system gives no thread, the caller does the work.
+  SOTTO_DETAIL_COLD void post_tidying(std::unique_ptr<file_task> task) {
+    if (!tidying_.post(std::move(task))) tidying_.run_here();
   }
 
-  // Until the files so far have been handed over, or one has taken `patience_ms`.
+  // These wait for the tasks so far, but give up if one takes `patience_ms`.
   SOTTO_DETAIL_COLD void await(int patience_ms) {
-    std::unique_lock lock(mutex_);
-    if (is_running_ && thread_.is_current()) return;
-    const std::uint64_t wanted = done_ + jobs_.size();
-    std::int64_t give_up = 0;
-    for (std::uint64_t seen = wanted; done_ < wanted;) {
-      if (std::exchange(seen, done_) != done_)
-        give_up = steady_time() + delay + patience_ms * ns_per_ms;
-      if (!is_running_ || steady_time() > give_up)
-        return warn({"gave up waiting for on_rotate at ", jobs_[0]->path});
-      lock.unlock();
-      sleep_ms(10);
-      lock.lock();
-    }
+    await_tidying(patience_ms);
+    calls_.await(std::int64_t{patience_ms} + call_delay_ms);
+  }
+  void await_tidying(int patience_ms) { tidying_.await(std::int64_t{patience_ms} + call_delay_ms); }
+
+  // Warns of an errno value other than 0, unless the last such warning was for the same log.
+  SOTTO_DETAIL_COLD void report(std::string_view log, int error) {
+    if (error == 0 || last_reported_.exchange(hash_text(log)) == hash_text(log)) return;
+    warn({"cannot rename or delete the old files of ", log, ": ", error_text(error)});
   }
 
-  // The files are the parent's to hand over.
   SOTTO_DETAIL_COLD void after_fork() noexcept {
-    new (&mutex_) std::mutex;
-    is_running_ = is_running_ && thread_.is_current();
-    while (jobs_.size() > (is_running_ ? 1U : 0U)) {
-      abandoned_.push_back(jobs_.back());
-      jobs_.pop_back();
-    }
+    calls_.after_fork();
+    tidying_.after_fork();
   }
 
  private:
-  // Other processes may write to a file until they next look at its folder.
-  static constexpr std::int64_t delay = 500 * ns_per_ms;
-  static constexpr std::size_t job_limit = 10'000;
-
-  struct job {
-    rotation_callback on_rotate;
-    std::string path;
-    std::int64_t due;
-  };
-
-  SOTTO_DETAIL_COLD void serve() {
-    set_thread_name("sotto-rotate");
-    std::unique_lock lock(mutex_);
-    while (!jobs_.empty()) {
-      job* const next = jobs_[0];
-      lock.unlock();
-      while (steady_time() < next->due) sleep_ms(20);
-      contain([next] { next->on_rotate->call(next->path); },
-              [next](const char* what) {
-                warn({"on_rotate threw for ", next->path, ": ", what});
-              });
-      next->on_rotate.reset();
-      lock.lock();
-      jobs_.erase(0);
-      delete next;
-      ++done_;
-    }
-    is_running_ = false;
-  }
-
-  std::mutex mutex_;  // guards the rest
-  array<job*> jobs_;  // the first stays here while it runs
-  std::uint64_t done_ = 0;
-  background_thread thread_;
-  bool is_running_ = false;
-  array<job*> abandoned_;  // by forks, and kept in sight of leak checkers
+  task_queue calls_{"sotto-rotate"};
+  task_queue tidying_{"sotto-tidy"};
+  std::atomic<std::uint64_t> last_reported_{0};  // the hash of a path
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -28,6 +28,7 @@ struct file_status {
   file_identity identity;
   std::uint64_t size = 0;
   std::int64_t modified = 0;  // seconds since the epoch
+  std::int64_t changed = 0;   // the same, but a rename counts too; 0 on Windows
   int permissions = 0;
   bool deleted = false;
   bool regular = false;
@@ -96,7 +97,13 @@ class file {
   // Opens a log to append to. A file that this creates gets `permissions`, or with
   // usual_permissions 0666 less the umask.
   static constexpr int usual_permissions = -1;
-  static inline file for_appending(const std::string& path, int permissions) noexcept;
+  enum class if_present { open, fail };  // `fail` gives EEXIST
+  static inline file for_appending(const std::string& path, int permissions,
+                                   if_present existing = if_present::open) noexcept;
+
+  // A copy of the program's own descriptor for what is at `path`, or no file if it has none. That
+  // is standard output or error, under any name, or the descriptor that /dev/fd/N names.
+  static inline file for_own_stream(const std::string& path) noexcept;
 
   // Adopts the result of a system call that returns a descriptor or sets errno.
   inline explicit file(int descriptor) noexcept;
@@ -128,6 +135,10 @@ class file {
 
   // Whether another holds the lock. Callers that only ask do not shut each other out.
   inline bool is_locked() const noexcept;
+
+  // Returns once the writes that other processes have begun are complete, on file systems that let
+  // a reader see part of one.
+  inline void await_writes() const noexcept;
 
   // Zero if it cannot be read.
   inline char byte_at(std::uint64_t offset) const noexcept;

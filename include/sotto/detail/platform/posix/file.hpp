@@ -10,6 +10,7 @@
 
 #include <climits>
 #include <cstdio>
+#include <cstdlib>
 #include <ctime>
 
 #include "../file.hpp"
@@ -23,6 +24,7 @@ inline std::optional<file_status> to_status(int result, const struct stat& raw) 
   return file_status{.identity = {static_cast<std::uint64_t>(raw.st_dev), raw.st_ino},
                      .size = static_cast<std::uint64_t>(raw.st_size),
                      .modified = raw.st_mtime,
+                     .changed = raw.st_ctime,
                      .permissions = static_cast<int>(raw.st_mode & 0777),
                      .deleted = raw.st_nlink == 0,
                      .regular = S_ISREG(raw.st_mode),
@@ -155,14 +157,30 @@ SOTTO_DETAIL_COLD int to_high_descriptor(int low) noexcept {
   return high;
 }
 
-inline file file::for_appending(const std::string& path, int permissions) noexcept {
+inline file file::for_appending(const std::string& path, int permissions,
+                                if_present existing) noexcept {
   constexpr int flags = O_WRONLY | O_APPEND | O_CREAT;
   const bool is_exact = permissions != usual_permissions;
-  const int created = is_exact ? open_descriptor(path.c_str(), flags | O_EXCL, permissions) : -1;
-  if (created >= 0) ::fchmod(created, static_cast<mode_t>(permissions));  // whatever the umask
-  return file(to_high_descriptor(
-      created >= 0 ? created
-                   : open_descriptor(path.c_str(), flags, is_exact ? permissions : 0666)));
+  const int mode_bits = is_exact ? permissions : 0666;
+  int opened = open_descriptor(path.c_str(), flags | O_EXCL, mode_bits);
+  if (opened >= 0 && is_exact) ::fchmod(opened, static_cast<mode_t>(mode_bits));  // despite umask
+  if (opened < 0 && existing == if_present::open)
+    opened = open_descriptor(path.c_str(), flags, mode_bits);
+  return file(to_high_descriptor(opened));
+}
+
+inline file file::for_own_stream(const std::string& path) noexcept {
+  const bool names_descriptor = path.starts_with("/dev/fd/") || path.starts_with("/proc/self/fd/");
+  const long named = names_descriptor ? std::strtol(&path[path.rfind('/') + 1], nullptr, 10) : -1;
+  const auto wanted = status_of(path);
+  for (const int number : {static_cast<int>(named), standard_output, standard_error}) {
+    const auto status = status_of(number);
+    if (wanted && status && status->identity == wanted->identity &&
+        (::fcntl(number, F_GETFL) & O_ACCMODE) != O_RDONLY) {
+      return file(to_high_descriptor(::fcntl(number, F_DUPFD_CLOEXEC, standard_error + 1)));
+    }
+  }
+  return {};
 }
 
 inline int file::open(const std::string& path, mode how) noexcept {
@@ -180,6 +198,13 @@ inline file::file(int descriptor) noexcept : descriptor_(descriptor) {
 
 inline file::~file() {
   if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+// Linux holds a file's own lock throughout a write, and takes that lock to look for data.
+inline void file::await_writes() const noexcept {
+#ifdef SEEK_DATA
+  ::lseek(descriptor_, 0, SEEK_DATA);
+#endif
 }
 
 inline char file::byte_at(std::uint64_t offset) const noexcept {

@@ -112,9 +112,16 @@ inline write_result write_available(int descriptor, std::string_view lines) noex
 }
 
 // The file takes its folder's permissions. A lock needs the right to read.
-inline file file::for_appending(const std::string& path, int) noexcept {
-  return file(win32::open(path, win32::generic_read | win32::append_data, win32::open_always, 0));
+inline file file::for_appending(const std::string& path, int, if_present existing) noexcept {
+  const auto disposition = existing == if_present::open ? win32::open_always : win32::create_new;
+  return file(win32::open(path, win32::generic_read | win32::append_data, disposition, 0));
 }
+
+// No path names a descriptor here.
+inline file file::for_own_stream(const std::string&) noexcept { return {}; }
+
+// A file grows by a whole write at a time here.
+inline void file::await_writes() const noexcept {}
 
 inline char file::byte_at(std::uint64_t offset) const noexcept {
   char byte = 0;
