@@ -15,6 +15,8 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <optional>
+#include <string>
 #include <string_view>
 
 #include "detail/port/relay_table.hpp"
@@ -109,6 +111,14 @@ class relay {
     } else {
       return offer(here);
     }
+  }
+
+  // Returns the format to apply in place of `format`, with the same arguments, so that the message
+  // shows nothing that the setting `redact` hides. Returns nothing if `format` is safe as it is.
+  template <class... Args>
+  SOTTO_DETAIL_INLINE static std::optional<std::string> redacted_format(std::string_view format,
+                                                                        const Args&... args) {
+    return detail::redacted_format(format, args...);
   }
 
   // Logs the message. True if the caller must now write it to the logger's own outputs.

@@ -236,8 +236,9 @@ class logger {
     const sotto::relay::pending pending = is_constant && !should_backtrace()
                                               ? relay_->offer(here, format, args...)
                                               : relay_->offer(here);
-    if (pending || should_backtrace())
-      format_and_finish(pending, here, format, fmt::make_format_args(args...));
+    if (!pending && !should_backtrace()) return;
+    const auto safe = sotto::relay::redacted_format(format, args...);
+    format_and_finish(pending, here, safe ? *safe : format, fmt::make_format_args(args...));
   }
 
   void log_message(statement&& here, std::string_view text,
