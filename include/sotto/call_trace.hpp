@@ -24,13 +24,13 @@
 #define SOTTO_DETAIL_CALL_TRACE(variable, level, ...)                          \
   SOTTO_DETAIL_CALL(SOTTO_DETAIL_CALL_TRACE_, variable, SOTTO_DETAIL_VARIABLE, \
                     SOTTO_DETAIL_PARTS(level), __VA_ARGS__)
-#define SOTTO_DETAIL_CALL_TRACE_(variable, ticket, channel, kind, value, ...)       \
-  static_assert(!std::string_view(#kind).starts_with("SOTTO_DETAIL_STOPPING"),      \
-                "a trace cannot be FATAL");                                         \
-  kind##_TICKET(trace_ticket) ticket{};                                             \
-  ::sotto::call_trace variable(                                                     \
-      !kind##_OUT(channel, value) && kind##_ON(ticket, channel, value)              \
-          ? ::sotto::detail::begin_call(*ticket.call, ticket.fields(), __VA_ARGS__) \
+#define SOTTO_DETAIL_CALL_TRACE_(variable, ticket, source, channel, logger, kind, value, ...)  \
+  static_assert(!std::string_view(#kind).starts_with("SOTTO_DETAIL_STOPPING"),                 \
+                "a trace cannot be FATAL");                                                    \
+  source##_TICKET(kind##_TICKET(trace_ticket)) ticket{};                                       \
+  ::sotto::call_trace variable(                                                                \
+      !kind##_OUT(source, channel, value) && kind##_ON(ticket, source, channel, logger, value) \
+          ? ::sotto::detail::begin_call(*ticket.call, ticket.fields(), __VA_ARGS__)            \
           : nullptr)
 
 namespace sotto::inline SOTTO_DETAIL_ABI {

@@ -226,7 +226,8 @@ SOTTO_DETAIL_INLINE stripped_stream& operator<<(stripped_stream& stream, const T
 // A _STATEMENT is an object whose stream() takes the operands.
 #define SOTTO_DETAIL_DIALECT_STATEMENT(front, channel, severity, stripped)                     \
   ::sotto::detail::plain_statement<::sotto::detail::front, SOTTO_DETAIL_FILE(channel),         \
-                                   ((stripped) || SOTTO_DETAIL_NAMED_OUT(channel, severity))>( \
+                                   ((stripped) || SOTTO_DETAIL_NAMED_OUT(SOTTO_DETAIL_CHANNEL, \
+                                                                         channel, severity))>( \
       ::sotto::detail::key_of(__LINE__, severity), __builtin_FUNCTION())
 
 #define SOTTO_DETAIL_DIALECT_STOP(front, ...) \
@@ -245,8 +246,8 @@ SOTTO_DETAIL_INLINE stripped_stream& operator<<(stripped_stream& stream, const T
   ::sotto::detail::admit_verbose<::sotto::detail::front, SOTTO_DETAIL_FILE(channel)>( \
       ::sotto::verbose(n), __LINE__, __builtin_FUNCTION())
 
-#define SOTTO_DETAIL_DIALECT_VLOG_IS_ON(front, channel, n) \
-  (!SOTTO_DETAIL_VERBOSE_OUT(channel, (n)) &&              \
+#define SOTTO_DETAIL_DIALECT_VLOG_IS_ON(front, channel, n)          \
+  (!SOTTO_DETAIL_VERBOSE_OUT(SOTTO_DETAIL_CHANNEL, channel, (n)) && \
    SOTTO_DETAIL_DIALECT_ADMIT(front, channel, n) != nullptr)
 
 // `before` is tested before the gate, and `after` once it has been passed.
@@ -255,7 +256,7 @@ SOTTO_DETAIL_INLINE stripped_stream& operator<<(stripped_stream& stream, const T
 #define SOTTO_DETAIL_DIALECT_VLOG_(call, front, channel, n, before, after)                         \
   switch ([[maybe_unused]] const ::sotto::detail::call_site* call = nullptr; 0)                    \
   default:                                                                                         \
-    !((before) && !SOTTO_DETAIL_VERBOSE_OUT(channel, (n)) &&                                       \
+    !((before) && !SOTTO_DETAIL_VERBOSE_OUT(SOTTO_DETAIL_CHANNEL, channel, (n)) &&                 \
       (call = SOTTO_DETAIL_DIALECT_ADMIT(front, channel, n)) != nullptr && (after))                \
         ? void()                                                                                   \
         : ::sotto::detail::stream_end() & ::sotto::detail::open_statement<::sotto::detail::front>( \

@@ -1,4 +1,4 @@
-// Levels that are known only at run time: AT(severity) and V(n).
+// Supports the levels that are known only at run time: AT(severity) and V(n).
 #pragma once
 
 #include <string_view>
@@ -11,6 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Returns the level of V(n). Given a sotto::level that is not verbose, it warns once that AT is
+// meant.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr level verbose_level(
     level n, const char* file = __builtin_FILE(), int line = __builtin_LINE()) noexcept {
   if (n < verbose(0) && !__builtin_is_constant_evaluated()) notice_named_verbose(file, line);
@@ -22,10 +24,14 @@ SOTTO_DETAIL_INLINE constexpr level verbose_level(Number n) noexcept {
   return verbose(n);
 }
 
-// Whether it stops the program is known only once it has begun, so it always has a draft.
-class chosen_statement : public statement_syntax<chosen_statement> {
+// A statement with AT(severity). Only at run time is it known whether it stops the program, so it
+// always has a draft, and is its own opener for the same reason as a fatal_statement.
+class chosen_statement : public statement_syntax<chosen_statement>,
+                         public opener<chosen_statement> {
  public:
-  // Without a `call` it is fatal.
+  static constexpr bool can_defer = true;
+
+  // A null `call` means that the level is fatal.
   SOTTO_DETAIL_INLINE chosen_statement(const call_site* call, const file_slot& slot, int line,
                                        const char* function, encoded_items fields = {})
       : call_(call),
@@ -39,42 +45,33 @@ class chosen_statement : public statement_syntax<chosen_statement> {
 
   SOTTO_DETAIL_INLINE draft*& record() noexcept { return record_; }
 
-  SOTTO_DETAIL_INLINE chosen_statement&& format() && {
+  SOTTO_DETAIL_FRAMELESS chosen_statement&& start() {
     if (call_) record_ = open_with_arguments(*call_, {}, fields_);
     return std::move(*this);
   }
 
   template <class... Args>
-  SOTTO_DETAIL_INLINE chosen_statement&& format(format_for<Args...> format,
-                                                const Args&... args) && {
-    if constexpr (deferrable_arguments<Args...>) {
-      if (call_ && !format.may_print_address()) {
-        open_deferred(record_, *call_, format.text(), fields_, detail::hold_argument(args)...);
-        return std::move(*this);
-      }
-    }
-    return format_now(format.text(), args...);
+  SOTTO_DETAIL_FRAMELESS chosen_statement&& start_formatted(std::string_view format,
+                                                            const Args&... args) {
+    add_formatted_values(*start().record_, item_role::operand, format, args...);
+    return std::move(*this);
   }
 
-  template <class... Args>
-  SOTTO_DETAIL_INLINE chosen_statement&& format(const runtime_format& format,
-                                                const Args&... args) && {
-    return format_now(text_of(format), args...);
+  template <class Format, class... Args>
+  SOTTO_DETAIL_FRAMELESS chosen_statement&& start_deferred(const Format& format,
+                                                           const Args&... args) {
+    if (!call_ || format.may_print_address()) return start_formatted(format.text(), args...);
+    open_deferred(record_, *call_, format.text(), fields_, detail::hold_argument(args)...);
+    return std::move(*this);
   }
 
  private:
-  template <class... Args>
-  SOTTO_DETAIL_INLINE chosen_statement&& format_now(std::string_view format, const Args&... args) {
-    if (call_) record_ = open_with_arguments(*call_, {}, fields_);
-    add_formatted_values(*record_, item_role::operand, format, args...);
-    return std::move(*this);
-  }
-
   const call_site* call_;
-  encoded_items fields_;  // a logger's
+  encoded_items fields_;  // those of the logger, if there is one
   draft* record_;
 };
 
+// Adds the gate of AT(severity) to any other ticket. A fatal level passes it, with no call site.
 template <class Ticket>
 struct chosen_ticket : Ticket {
   bool is_fatal;
@@ -90,6 +87,7 @@ struct chosen_ticket : Ticket {
   }
 };
 
+// Ends a statement with AT(severity) as a FATAL or as a plain one, whichever its gate found.
 template <class Ticket>
 struct chosen_ending {
   const Ticket& ticket;

@@ -1,12 +1,21 @@
-// The syntax behind the public macros.
+// The syntax behind the public macros of statements and checks.
+//
+// Each expands to one C++ statement of this shape:
+//
+//   switch (ticket_type ticket{}; 0)
+//   default:
+//     is_compiled_out ? void() : is_off ? void() : ending & opener.format(...) [.with(...)] [<< x]
+//
+// A `switch` declares the variable and takes one statement, but unlike an `if` it cannot capture
+// the user's `else`. The `?:` skips the operands of a statement that is off. What is compiled out
+// has a `?:` of its own, since g++ 12 runs the operand of `false && co_await x`.
 #pragma once
 
 #include "../base/counter.hpp"
 #include "check.hpp"
-#include "chosen.hpp"
 #include "commas.hpp"
 #include "ending.hpp"
-#include "gate.hpp"
+#include "level_macros.hpp"
 #include "rate.hpp"
 #include "scope.hpp"
 
@@ -19,12 +28,9 @@
 // A statement may hold a lambda that holds another, so each variable needs a name of its own.
 #define SOTTO_DETAIL_VARIABLE SOTTO_DETAIL_JOIN(sotto_variable_, SOTTO_DETAIL_COUNTER)
 #define SOTTO_DETAIL_SPREAD(...) __VA_ARGS__
-// A macro is not expanded inside itself, so each depth of nesting needs its own.
-#define SOTTO_DETAIL_CALL(macro, ...) macro(__VA_ARGS__)
-#define SOTTO_DETAIL_CALL_2(macro, ...) macro(__VA_ARGS__)
-#define SOTTO_DETAIL_CALL_3(macro, ...) macro(__VA_ARGS__)
 
-// A compiler that rejects what is passed through one of these shows its line, and so the advice.
+// When a compiler rejects what is passed through one of these, it shows the macro's line, and so
+// the user reads the advice at the end of that line.
 // clang-format off
 #define SOTTO_DETAIL_FORMAT(...) format(__VA_ARGS__)  // write "{}", text if the text varies
 #define SOTTO_DETAIL_WHOLE(operand) operand  // add parentheses around one that holds a comma
@@ -36,90 +42,9 @@
   __VA_OPT__(&&::sotto::detail::whole_operands<::sotto::detail::is_cut_at_comma( \
                  #first, #second, #__VA_ARGS__)>::value)
 
-// A public macro pastes its level onto SOTTO_DETAIL_LEVEL_ before a user's macro named ERROR or IN
-// can replace it. The result is (channel, kind, value).
-#define SOTTO_DETAIL_LEVEL_FATAL ("", SOTTO_DETAIL_STOPPING, fatal)
-#define SOTTO_DETAIL_LEVEL_ERROR ("", SOTTO_DETAIL_NAMED, ::sotto::level::error)
-#define SOTTO_DETAIL_LEVEL_WARNING ("", SOTTO_DETAIL_NAMED, ::sotto::level::warning)
-#define SOTTO_DETAIL_LEVEL_INFO ("", SOTTO_DETAIL_NAMED, ::sotto::level::info)
-#define SOTTO_DETAIL_LEVEL_DEBUG ("", SOTTO_DETAIL_NAMED, ::sotto::level::debug)
-#define SOTTO_DETAIL_LEVEL_TRACE ("", SOTTO_DETAIL_NAMED, ::sotto::level::trace)
-#define SOTTO_DETAIL_LEVEL_V(...) ("", SOTTO_DETAIL_VERBOSE, (__VA_ARGS__))
-#define SOTTO_DETAIL_LEVEL_AT(...) ("", SOTTO_DETAIL_CHOSEN, (__VA_ARGS__))
-#define SOTTO_DETAIL_LEVEL_IN(channel, level) SOTTO_DETAIL_IN(channel, SOTTO_DETAIL_LEVEL_##level)
-#define SOTTO_DETAIL_IN(channel, level) \
-  (channel, SOTTO_DETAIL_CALL_2(SOTTO_DETAIL_WITHOUT_CHANNEL, SOTTO_DETAIL_PARTS(level)))
-#define SOTTO_DETAIL_WITHOUT_CHANNEL(channel, kind, value) kind, value
-
-// The three parts of a pasted level. One that is none of the above has not become a list.
-#define SOTTO_DETAIL_PARTS(level) \
-  SOTTO_DETAIL_CALL_3(SOTTO_DETAIL_PICK, SOTTO_DETAIL_SHIFT level, "", SOTTO_DETAIL_UNKNOWN, 0, )
-#define SOTTO_DETAIL_SHIFT(...) , __VA_ARGS__
-#define SOTTO_DETAIL_PICK(skipped, channel, kind, value, ...) channel, kind, value
-
-// Each kind of level has five parts:
-//   _TICKET the type of the statement's one variable, given that which its form needs
-//   _OUT    a constant that is true below the floor. Compilers fold it even at -O0, and so emit
-//           nothing of the statement, though they still check it.
-//   _ON     the gate, which evaluates the level once and leaves what it finds in the ticket
-//   _END    what takes the finished statement
-//   _START  what takes the format
-#define SOTTO_DETAIL_NAMED_TICKET(type) ::sotto::detail::type
-#define SOTTO_DETAIL_NAMED_OUT(channel, value) (SOTTO_DETAIL_FILE(channel)::floor_level < (value))
-#define SOTTO_DETAIL_NAMED_ON(ticket, channel, value) \
-  (((ticket).call = SOTTO_DETAIL_ADMIT(channel, value)) != nullptr)
-#define SOTTO_DETAIL_NAMED_END(ticket) \
-  ::sotto::detail::ending<decltype(ticket)> { ticket }
-#define SOTTO_DETAIL_NAMED_START(ticket, channel) \
-  ::sotto::detail::opening { (ticket).call }
-
-#define SOTTO_DETAIL_VERBOSE_TICKET SOTTO_DETAIL_NAMED_TICKET
-#define SOTTO_DETAIL_VERBOSE_OUT(channel, n) \
-  SOTTO_DETAIL_BELOW_FLOOR((SOTTO_DETAIL_FILE(channel)::floor), n)
-// No level is a long double, so that cast is never one that -Wuseless-cast reports.
-#define SOTTO_DETAIL_BELOW_FLOOR(floor, n) \
-  ((floor) < 0 ||                          \
-   ((floor) < 99 && __builtin_constant_p(n) && static_cast<long double>(n) > (floor)))
-#define SOTTO_DETAIL_VERBOSE_ON(ticket, channel, n) \
-  SOTTO_DETAIL_NAMED_ON(ticket, channel, ::sotto::detail::verbose_level(n))
-#define SOTTO_DETAIL_VERBOSE_END SOTTO_DETAIL_NAMED_END
-#define SOTTO_DETAIL_VERBOSE_START SOTTO_DETAIL_NAMED_START
-
-#define SOTTO_DETAIL_STOPPING_TICKET SOTTO_DETAIL_NAMED_TICKET
-#define SOTTO_DETAIL_STOPPING_OUT(channel, value) false
-#define SOTTO_DETAIL_STOPPING_ON(ticket, channel, value) true
-#define SOTTO_DETAIL_STOPPING_END(ticket) \
-  ::sotto::detail::fatal_ending { (ticket).error() }
-#define SOTTO_DETAIL_STOPPING_START(ticket, channel) \
-  ::sotto::detail::fatal_statement(::sotto::detail::open_fatal(SOTTO_DETAIL_HERE(channel)))
-
-#define SOTTO_DETAIL_CHOSEN_TICKET(type) ::sotto::detail::chosen_ticket<::sotto::detail::type>
-#define SOTTO_DETAIL_CHOSEN_OUT(channel, value) false
-#define SOTTO_DETAIL_CHOSEN_ON(ticket, channel, value) \
-  (ticket).choose(value, SOTTO_DETAIL_FILE(channel)::floor_level, SOTTO_DETAIL_HERE(channel))
-#define SOTTO_DETAIL_CHOSEN_END(ticket) \
-  ::sotto::detail::chosen_ending<decltype(ticket)> { ticket }
-#define SOTTO_DETAIL_CHOSEN_START(ticket, channel) \
-  ::sotto::detail::chosen_statement((ticket).call, SOTTO_DETAIL_HERE(channel))
-
-#define SOTTO_DETAIL_UNKNOWN_TICKET SOTTO_DETAIL_NAMED_TICKET
-#define SOTTO_DETAIL_UNKNOWN_OUT(channel, value) false
-#define SOTTO_DETAIL_UNKNOWN_ON(ticket, channel, value)                                    \
-  [] {                                                                                     \
-    static_assert(false,                                                                   \
-                  "a level is FATAL, ERROR, WARNING, INFO, DEBUG, TRACE or V(n); "         \
-                  "for a sotto::level, write AT(severity); "                               \
-                  "for a logger, write TO(logger, level) and include <sotto/logger.hpp>"); \
-    return false;                                                                          \
-  }()
-#define SOTTO_DETAIL_UNKNOWN_END SOTTO_DETAIL_NAMED_END
-#define SOTTO_DETAIL_UNKNOWN_START SOTTO_DETAIL_NAMED_START
-
-#define SOTTO_DETAIL_HERE(channel) SOTTO_DETAIL_SLOT(channel), __LINE__, __builtin_FUNCTION()
-#define SOTTO_DETAIL_ADMIT(channel, value) \
-  ::sotto::detail::admit(SOTTO_DETAIL_SLOT(channel), value, __LINE__, __builtin_FUNCTION())
-
-// A form is (compiled in, ticket type, test, the test's argument). The test runs after the gate.
+// A form is what tells SOTTO_LOG_IF or SOTTO_PLOG from SOTTO_LOG. It is a list of four parts:
+// whether the statement is compiled in, the type of its ticket, a test that runs once the gate has
+// been passed, and the argument of that test.
 #define SOTTO_DETAIL_IF(condition, ...)                                 \
   (true SOTTO_DETAIL_AND_UNCUT(condition, , __VA_ARGS__), plain_ticket, \
    SOTTO_DETAIL_TEST_CONDITION, condition)
@@ -139,26 +64,27 @@
 #define SOTTO_DETAIL_FIRST(first, second) first
 #define SOTTO_DETAIL_SECOND(first, second) second
 
-// `switch` declares a variable and takes one statement, but no `else`. `?:` skips the operands of
-// a statement that is off. What is compiled out has a `?:` of its own, since g++ 12 runs the
-// operand of `false && co_await x`.
 #define SOTTO_DETAIL_LOG(level, form, ...)                                               \
   SOTTO_DETAIL_CALL(SOTTO_DETAIL_LOG_, SOTTO_DETAIL_VARIABLE, SOTTO_DETAIL_PARTS(level), \
                     SOTTO_DETAIL_SPREAD form, (__VA_ARGS__))
-#define SOTTO_DETAIL_LOG_(ticket, channel, kind, value, compiled, ticket_type, test, argument,   \
-                          arguments)                                                             \
-  switch ([[maybe_unused]] kind##_TICKET(ticket_type) ticket{}; 0)                               \
-  default:                                                                                       \
-    !((compiled) && !kind##_OUT(channel, value)) ? void()                                        \
-    : !(kind##_ON(ticket, channel, value) && test(ticket, kind##_OUT(channel, value), argument)) \
-        ? void()                                                                                 \
-        : kind##_END(ticket) & kind##_START(ticket, channel).SOTTO_DETAIL_FORMAT arguments
+#define SOTTO_DETAIL_LOG_(ticket, source, channel, logger, kind, value, compiled, ticket_type, \
+                          test, argument, arguments)                                           \
+  switch ([[maybe_unused]] source##_TICKET(kind##_TICKET(ticket_type)) ticket{}; 0)            \
+  default:                                                                                     \
+    !((compiled) && !kind##_OUT(source, channel, value)) ? void()                              \
+    : !(kind##_ON(ticket, source, channel, logger, value) &&                                   \
+        test(ticket, kind##_OUT(source, channel, value), argument))                            \
+        ? void()                                                                               \
+        : kind##_END(ticket) &                                                                 \
+              kind##_OPENER(ticket, source, channel).SOTTO_DETAIL_FORMAT arguments
 
 #define SOTTO_DETAIL_IS_ON(level) SOTTO_DETAIL_CALL(SOTTO_DETAIL_IS_ON_, SOTTO_DETAIL_PARTS(level))
-#define SOTTO_DETAIL_IS_ON_(channel, kind, value) \
-  (!kind##_OUT(channel, value) && kind##_ON(kind##_TICKET(unused_ticket){}, channel, value))
+#define SOTTO_DETAIL_IS_ON_(source, channel, logger, kind, value) \
+  (!kind##_OUT(source, channel, value) &&                         \
+   kind##_ON(source##_TICKET(kind##_TICKET(unused_ticket)){}, source, channel, logger, value))
 
-// A condition is tested in the open, so that compilers see that SOTTO_CHECK(false) does not return.
+// The macro itself tests the condition, and not a function, so that compilers see that
+// SOTTO_CHECK(false) does not return.
 #define SOTTO_DETAIL_CHECK(compiled, ticket_type, save, condition, text, ...)                 \
   SOTTO_DETAIL_CHECK_(SOTTO_DETAIL_VARIABLE,                                                  \
                       compiled SOTTO_DETAIL_AND_UNCUT(condition, , __VA_ARGS__), ticket_type, \
@@ -234,6 +160,7 @@ struct unused_ticket {
   } call;
 };
 
+// Yields the operand of a SOTTO_DCHECK_NOTNULL that is compiled out, as the check itself would.
 template <class T>
 SOTTO_DETAIL_FRAMELESS constexpr T unchecked(T&& pointer) {
   return std::forward<T>(pointer);
