@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <spdlog/async.h>
 #include <spdlog/fmt/bin_to_hex.h>
+#include <spdlog/fmt/ranges.h>
 #include <spdlog/mdc.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/callback_sink.h>
@@ -14,6 +15,7 @@
 
 #include <filesystem>
 #include <iostream>
+#include <map>
 #include <sotto/capture.hpp>
 #include <sotto/configure.hpp>
 #include <string>
@@ -199,6 +201,25 @@ CHILD_SCENARIO(late) {
 
 TEST_CASE("statements are safe after shutdown and exit, and a forked child can exit") {
   CHECK(output_of("late") == "parent\nafter exit\n");
+}
+
+CHILD_SCENARIO(with_secrets) {
+  const auto log = spdlog::stdout_logger_mt("log");
+  log->set_pattern("%v|%&");
+  const std::map<std::string, std::string> login{{"password", "hunter2"}, {"user", "ada"}};
+  log->info("{} {}", 1, login);
+  log->info(login);
+  spdlog::mdc::put("user.Password", "hunter2");
+  spdlog::mdc::put("user.name", "{ada}");
+  log->info("{password:>9}", fmt::arg("password", "hunter2"));
+}
+
+TEST_CASE("redaction covers maps, named arguments and the thread's keys") {
+  CHECK(output_of("with_secrets",
+                  {{"SOTTO_MODE", GENERATE("sync", "async")}, {"SOTTO_REDACT", "password"}}) ==
+        "1 {\"password\": [redacted], \"user\": \"ada\"}|\n"
+        "{\"password\": [redacted], \"user\": \"ada\"}|\n"
+        "[redacted]|user.Password:[redacted] user.name:{ada}\n");
 }
 
 CHILD_SCENARIO(with_plugin) {

@@ -77,7 +77,9 @@ struct message {
         if constexpr (any_format<T>) {
           append_formatted(out, dialect::text_of(typed), {});
         } else {
-          append_formatted(out, "{}", fmt::make_format_args(typed));
+          const auto safe = sotto::relay::redacted_format("{}", typed);
+          append_formatted(out, safe ? fmt::string_view(*safe) : "{}",
+                           fmt::make_format_args(typed));
         }
       };
     }

@@ -122,7 +122,9 @@ inline void append_thread_keys(memory_buf_t& line, bool in_brackets) {
     append(line, std::exchange(before, " "));
     append(line, key);
     line.push_back(':');
-    append(line, value);
+    // For a secret key, the format that comes back is only the mark that stands for the value.
+    const auto mark = sotto::relay::redacted_format("{}", fmt::arg(key.c_str(), value));
+    append(line, mark ? *mark : value);
   }
   if (in_brackets) append(line, "] ");
 }
