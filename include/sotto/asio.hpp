@@ -9,7 +9,7 @@
 //   asio::co_spawn(sotto::context_executor(io.get_executor()), serve(std::move(peer), id),
 //                  asio::detached);
 //
-// This header includes neither library, so it serves both, in any order of includes.
+// Include this after the library's own headers, so that it can tell which of the two is in use.
 #pragma once
 
 #include "context.hpp"

@@ -35,7 +35,7 @@ ARROWS: dict[str, list[str]] = {
     "statement": ["values"],
     "render": ["record"],
     "compact": ["render"],
-    "scopes": ["render", "port"],
+    "scopes": ["output"],
     "output": ["compact", "port"],
     "files": ["output"],
     "recorder": ["output"],

@@ -190,6 +190,54 @@ TEST_CASE("threads that share a task may open and close scopes while others form
   for (const std::string& line : lines) REQUIRE(line.find("[1, 2]") != std::string::npos);
 }
 
+// Another thread is inside the formatter of a scope when the scope ends. The argument says whether
+// that formatter is "slow", or "stuck" until after the end.
+CHILD_SCENARIO(ends_a_scope_that_is_being_formatted) {
+  const bool is_stuck = args.at(0) == "stuck";
+  const sotto::task_context task;
+  std::atomic<int> calls{0};
+  std::atomic<bool> may_return{false};
+  const hook held_up{[&] {
+    if (++calls == 1) support::wait_until([&] { return may_return.load(); });
+  }};
+  const auto log_in_task = [&task](const char* text) {
+    const sotto::context_guard in(task);
+    SOTTO_INFO("{}", text);
+  };
+
+  std::thread reader;
+  std::thread latecomer;
+  {
+    const sotto::context_guard in(task);
+    const sotto::scoped_field field("k", held_up);
+    reader = std::thread(log_in_task, "reader");
+    support::wait_until([&] { return calls == 1; });
+    // Records go on all the while. The reader is let go only once one no longer formats the scope.
+    latecomer = std::thread([&] {
+      support::wait_until([&] {
+        const int before = calls;
+        log_in_task("latecomer");
+        return calls == before;
+      });
+      if (!is_stuck) may_return = true;
+    });
+  }
+  SOTTO_INFO("ended {} the formatter", may_return ? "after" : "before");
+  may_return = true;
+  reader.join();
+  latecomer.join();
+}
+
+TEST_CASE("the end of a scope shuts out new formatters, and waits for a running one or warns") {
+  const std::string formatter = GENERATE("slow", "stuck");
+  const auto child =
+      support::run_scenario("ends_a_scope_that_is_being_formatted", {.args = {formatter}});
+  CAPTURE(formatter, child);
+  CHECK(child.status == 0);
+  CHECK(support::contains(child.err, "ended after the formatter") == (formatter == "slow"));
+  CHECK(support::contains(child.err, "sotto: a scope has ended while") == (formatter == "stuck"));
+}
+
 TEST_CASE("scopes take the arguments that statements take") {
   logged_lines log;
   struct __attribute__((packed)) header {

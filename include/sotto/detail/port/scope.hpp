@@ -1,4 +1,5 @@
-// Contexts, scoped fields and guards, as the back end sees them.
+// Contexts, scoped fields and guards as the back end sees them, and the calls that open and close
+// them.
 #pragma once
 
 #include <cstdint>
@@ -12,7 +13,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct producer;
 class scope_list;
 
-// Something that bears on every record of a thread or a task while it is open.
+// A scope adds items to every record of a thread or a task while it is open, or hides those of
+// other scopes. The front end owns it, and fills in the first group of members before it opens.
 struct scope {
   void (*add_to)(const void* owner, draft&) = nullptr;  // null if `items` are known
   const void* owner = nullptr;
@@ -27,6 +29,7 @@ struct scope {
   scope* inner = nullptr;
   std::uint64_t serial = 0;  // grows inward
   int readers = 0;           // calls of add_to that are under way
+  bool is_closing = false;   // it waits for those, and no more may begin
   char room[96];             // for `items`, once a record has needed them
 };
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 
 #include "../platform/process.hpp"
 #include "../platform/thread.hpp"
@@ -10,12 +11,17 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Thread-safe, since a coroutine may end its scopes on any thread and several may share a task. It
-// frees itself once it is empty and nobody holds it, and has no pointer to code of its own.
+// A list of scopes, from the outermost to the innermost. It is thread-safe, since a coroutine may
+// end its scopes on any thread, and several threads may be in one task. Its `lock` guards it.
+//
+// It frees itself once it is empty and nobody holds it. It counts its holders itself because a
+// std::shared_ptr would point to the code of the module that made it, which may be an unloaded
+// plugin.
 class scope_list {
  public:
-  // None of the user's code runs under it, and it is seldom contended. It is marked with the
-  // process's id, so a forked child can take it from a thread that stayed behind.
+  // Holds the list's spin lock. The user's code never runs under it, and no ranked lock is taken
+  // under it. It has no rank of its own because a fork handler cannot find every list. Instead the
+  // lock is marked with the process's id, so a child can take it from a thread that stayed behind.
   class lock {
    public:
     SOTTO_DETAIL_OUTLINE lock(scope_list& list, std::uint32_t process) noexcept : list_(list) {
@@ -41,12 +47,12 @@ class scope_list {
     scope_list& list_;
   };
 
-  // The caller holds it. `first_items` come before those of any scope.
+  // The new list has one holder, the caller. `first_items` come before those of any scope.
   explicit scope_list(std::string_view first_items = {}) {
     if (!first_items.empty()) first_items_.append(first_items);
   }
 
-  // For a caller that knows it to be held.
+  // Adds a holder. The list must have one already.
   void hold() noexcept { holders_.fetch_add(1, std::memory_order_relaxed); }
 
   SOTTO_DETAIL_OUTLINE void release() noexcept {
@@ -55,11 +61,12 @@ class scope_list {
     is_released_ = true;
   }
 
-  // Never 0. It changes whenever the list does, and may be read without the lock.
+  // The version is never 0. It changes whenever the list does, and may be read without the lock.
   const std::atomic<std::uint64_t>& version() const noexcept { return version_; }
 
-  // The rest need the lock.
+  // The caller of any function below holds the lock.
 
+  // Gives the list a new version, which makes every thread's cache of it stale.
   std::uint64_t touch() noexcept {
     const std::uint64_t next = version_.load(std::memory_order_relaxed) + 1;
     version_.store(next, std::memory_order_relaxed);
@@ -84,7 +91,7 @@ class scope_list {
     touch();
   }
 
-  // The outermost scope that was opened after `serial` and that no other hides.
+  // Returns the outermost scope that was opened after `serial` and that no other hides, or null.
   SOTTO_DETAIL_OUTLINE scope* first_after(std::uint64_t serial) const noexcept {
     scope* found = nullptr;
     for (scope* each = innermost_; each && each->serial > serial; each = each->outer) {
@@ -94,7 +101,7 @@ class scope_list {
     return found;
   }
 
-  // Null if it has closed.
+  // Returns null if that scope has closed.
   scope* find(std::uint64_t serial) const noexcept {
     scope* each = innermost_;
     while (each && each->serial != serial) each = each->outer;
@@ -104,7 +111,8 @@ class scope_list {
  private:
   ~scope_list() = default;
 
-  // The outward links are whole at every moment.
+  // Rebuilds the inward links, which a thread of the parent may have been changing. The outward
+  // links are whole at every moment.
   SOTTO_DETAIL_COLD void mend_after_fork() noexcept {
     scope* inner = nullptr;
     for (scope* each = innermost_; each; each = each->outer)
@@ -119,5 +127,17 @@ class scope_list {
   bool is_released_ = false;
   buffer first_items_;
 };
+
+struct scope_list_releaser {
+  void operator()(scope_list* list) const noexcept { list->release(); }
+};
+
+// One hold on a list.
+using held_scope_list = std::unique_ptr<scope_list, scope_list_releaser>;
+
+inline held_scope_list another_hold_on(scope_list& list) noexcept {
+  list.hold();
+  return held_scope_list(&list);
+}
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -5,44 +5,46 @@
 #include <cstdint>
 #include <utility>
 
+#include "../output/warning.hpp"
 #include "../platform/callers.hpp"
 #include "../platform/clock.hpp"
 #include "../port/producer.hpp"
 #include "../render/resolved_record.hpp"
+#include "../waiting/deadlines.hpp"
 #include "scope_list.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A guard that enters a task is a scope in the thread's own list. While there is one, other scopes
-// go to that task's list. The thread's list is locked before a task's.
+// One thread's scopes, and a cache of the items that they give a record.
 //
-// Only its own thread calls it. The user's code may move a fiber to another thread, so after that
-// has run only `formatting_frame_` is touched.
+// A guard that enters a task is a scope in the thread's own list. While it is the innermost, new
+// scopes go to that task's list, and records get their items from there. The thread's list is
+// locked before a task's.
+//
+// Only its own thread calls this object. A formatter of the user's may move its fiber to another
+// thread, so once one has run, a call touches no member but the atomic `formatting_frame_`.
 class thread_scopes {
  public:
   thread_scopes(scope_cache& cache, const thread_label& label) noexcept
       : cache_(cache), label_(label) {}
 
   void open(scope& added) {
-    if (!own_) own_ = new scope_list;
+    if (!own_) own_.reset(new scope_list);
     const scope_list::lock own_lock(*own_, label_.process);
     scope_list& list = added.task ? *own_ : in_force();
-    if (&list == own_) return link(list, added);
+    if (&list == own_.get()) return link(list, added);
     const scope_list::lock task_lock(list, label_.process);
     link(list, added);
   }
 
-  // A formatter on another thread may be reading the scope, and gets this long to finish. There has
-  // to be a limit, since it may be in a fiber that is suspended.
+  // A record on another thread or fiber may be formatting the object that the scope refers to. No
+  // further record starts to, and this waits for those that have. One that takes too long may be in
+  // a suspended fiber, or want a lock that this thread holds, so waiting on could hang the program.
   void close(scope& ended) noexcept {
-    constexpr int patience_ms = 2000;
-    for (int waited = 0; !try_close(ended, waited == patience_ms); ++waited) {
-      const host_guard guard;
-      sleep_ms(1);
-    }
+    if (!try_close(ended, false)) close_after_readers(ended);
   }
 
-  // Adds the items of the scopes in force. What a formatter throws goes through.
+  // Adds the items of the scopes in force to a record. If a formatter throws, so does this.
   SOTTO_DETAIL_OUTLINE void add_to(draft& record) {
     if (!cache_.version) return;
     if (cache_.is_current()) return record.add(item_role::key, encoded_items{cache_.items});
@@ -57,23 +59,25 @@ class thread_scopes {
     if (hidden == 0) fill_cache(0, record.items().substr(start), list, version);
   }
 
-  // The thread has ended. Any scopes that are still open keep their list.
+  // Call this when the thread has ended. Scopes that are still open keep their list alive.
   SOTTO_DETAIL_COLD void release() noexcept {
-    if (own_) own_->release();
-    if (watched_) watched_->release();
+    own_.reset();
+    watched_.reset();
     abandon();
     items_ = buffer();
   }
 
-  // Returns the thread's list, untouched.
+  // A forked child calls this for a thread that has stayed behind. Its lists lead into that
+  // thread's stack, so they are left untouched. Returns its own list, to be kept in sight of leak
+  // checkers along with watched().
   const void* abandon() noexcept {
     cache_ = {};
     formatting_frame_.store(nullptr, std::memory_order_relaxed);
-    watched_ = nullptr;
-    return std::exchange(own_, nullptr);
+    [[maybe_unused]] const scope_list* const kept_by_caller = watched_.release();
+    return own_.release();
   }
 
-  const void* watched() const noexcept { return watched_; }
+  const void* watched() const noexcept { return watched_.get(); }
 
  private:
   // How far a record has got through a list.
@@ -83,7 +87,7 @@ class thread_scopes {
     scope* reading = nullptr;  // that scope, if its formatter is to run
   };
 
-  // Under the lock of the thread's list.
+  // The list that records use now. The caller holds the lock of the thread's list.
   scope_list& in_force() const noexcept {
     const scope* const innermost = own_->innermost();
     return innermost && innermost->task ? *innermost->task : *own_;
@@ -93,7 +97,8 @@ class thread_scopes {
     return cache_.version == &list.version() && cache_.is_current();
   }
 
-  // Under the list's lock. A scope whose items are known extends a cache that is current.
+  // The caller holds the list's lock. If the scope's items are known and the cache is current, they
+  // are appended to the cache.
   void link(scope_list& list, scope& added) {
     const bool extends =
         !added.add_to && !added.hides_outer && (!cache_.version || is_cached(list));
@@ -102,58 +107,76 @@ class thread_scopes {
     cache_ = {&own_->version()};
   }
 
-  bool try_close(scope& ended, bool regardless) noexcept {
+  SOTTO_DETAIL_COLD void close_after_readers(scope& ended) noexcept {
+    const host_guard guard;
+    for (int waited_ms = 0; waited_ms < deadline::failure_ms; waited_ms += deadline::nap_ms) {
+      sleep_ms(deadline::nap_ms);
+      if (try_close(ended, false)) return;
+    }
+    warn(
+        "a scope has ended while another thread or fiber is still formatting its value, which may "
+        "now be destroyed; give the scope a string or a number, or do not block in the formatter");
+    try_close(ended, true);
+  }
+
+  // Takes the scope out of its list and brings the cache in line. Unless `despite_readers`, it
+  // returns false instead while a formatter is reading the scope.
+  bool try_close(scope& ended, bool despite_readers) noexcept {
     scope_list& list = *ended.list;
     const scope_list::lock lock(list, label_.process);
-    if (ended.readers != 0 && !regardless) return false;
+    if (ended.readers != 0 && !despite_readers) {
+      ended.is_closing = true;
+      return false;
+    }
     const bool shortens = is_cached(list) && !ended.inner && !ended.add_to && !ended.hides_outer;
     list.unlink(ended);
-    if (&list == own_ && !list.innermost()) {
+    if (&list == own_.get() && !list.innermost()) {
       cache_ = {};
     } else if (shortens) {
       cache_.items.remove_suffix(ended.items.size());
       cache_.cached_version = list.version().load(std::memory_order_relaxed);
-    } else if (&list == own_) {
+    } else if (&list == own_.get()) {
       cache_ = {&list.version()};
     } else if (ended.task) {
-      // The thread that entered the task is watching it.
+      // Another thread's guard has ended here. That thread's cache depends on the task's version.
       const scope_list::lock task_lock(*ended.task, label_.process);
       ended.task->touch();
     }
     return true;
   }
 
-  // False if no scope is open.
+  // Empties the cache, and makes `watched_` the list in force. Returns false if no scope is open.
   bool watch_list_in_force() noexcept {
-    scope_list* before = nullptr;
+    held_scope_list before;  // released after the lock, since that may take the list's own
     {
       const scope_list::lock lock(*own_, label_.process);
       cache_ = {own_->innermost() ? &own_->version() : nullptr};
-      if (scope_list& list = in_force(); &list != watched_) {
-        list.hold();
-        before = std::exchange(watched_, &list);
-      }
+      if (scope_list& list = in_force(); &list != watched_.get())
+        before = std::exchange(watched_, another_hold_on(list));
     }
-    if (before) before->release();
     return cache_.version != nullptr;
   }
 
   // A scope's formatter may log. Its records go without the scopes that were open by then, or they
-  // would format it again. Where the stack cannot be walked, the limit on nesting ends that.
+  // would format it again. This returns the serial up to which scopes are left out, or 0. Where the
+  // stack cannot be walked it is 0, and the limit on nesting ends the recursion.
   std::uint64_t hidden_serial() const noexcept {
     const void* const frame = formatting_frame_.load(std::memory_order_relaxed);
-    const bool is_nested = frame && formatting_list_ == watched_ && is_called_from(frame);
+    const bool is_nested = frame && formatting_list_ == watched_.get() && is_called_from(frame);
     return is_nested ? formatting_version_ : 0;
   }
 
-  // Adds scopes up to the next one that is not constant, and returns the list's version.
+  // Adds the scopes after `at`, up to the next one whose formatter must run outside the lock. That
+  // one gains a reader and becomes `at.reading`. Returns the list's version.
   SOTTO_DETAIL_OUTLINE static std::uint64_t add_constants(scope_list& list, cursor& at,
                                                           draft& record) {
     const scope_list::lock lock(list, at.process);
     scope* each = list.first_after(at.serial);
     if (at.serial == 0 && !(each && each->hides_outer))
       record.add(item_role::key, encoded_items{list.first_items()});
-    for (; each && each->is_constant; each = each->inner) add_constant(*each, record);
+    for (; each && (each->is_constant || each->is_closing); each = each->inner) {
+      if (each->is_constant) add_constant(*each, record);
+    }
     if (each) {
       ++each->readers;
       at = {at.process, each->serial, each};
@@ -161,6 +184,7 @@ class thread_scopes {
     return list.version().load(std::memory_order_relaxed);
   }
 
+  // The first record to need a constant scope encodes it, and keeps the bytes if they are few.
   static void add_constant(scope& source, draft& record) {
     if (!source.add_to) return record.add(item_role::key, encoded_items{source.items});
     const std::size_t start = record.items().size();
@@ -171,28 +195,27 @@ class thread_scopes {
     source.add_to = nullptr;
   }
 
-  // `version` is 0 inside the formatter of another scope.
+  // Runs the formatter of `at.reading` with no lock held, and goes on to the end of the list.
+  // `version` is the list's, or 0 if this record comes from inside another scope's formatter.
   SOTTO_DETAIL_OUTLINE void add_varying(scope_list& list, cursor& at, draft& record,
                                         std::uint64_t version) {
     struct reading {
       thread_scopes& thread;
-      scope_list& list;
+      held_scope_list list;
       cursor& at;
       const void* frame;
 
       void end() const noexcept {
-        const scope_list::lock lock(list, at.process);
-        if (scope* const still_open = list.find(at.serial)) --still_open->readers;
+        const scope_list::lock lock(*list, at.process);
+        if (scope* const still_open = list->find(at.serial)) --still_open->readers;
         at.reading = nullptr;
       }
       ~reading() {
         if (at.reading) end();
         if (thread.formatting_frame_.load(std::memory_order_relaxed) == frame)
           thread.formatting_frame_.store(nullptr, std::memory_order_relaxed);
-        list.release();
       }
-    } const current{*this, list, at, __builtin_frame_address(0)};
-    list.hold();
+    } const current{*this, another_hold_on(list), at, __builtin_frame_address(0)};
     if (version != 0) {
       formatting_frame_.store(current.frame, std::memory_order_relaxed);
       formatting_list_ = &list;
@@ -205,7 +228,8 @@ class thread_scopes {
     }
   }
 
-  // Puts `items` after the first `kept` bytes. `list` is the thread's, or the one that it watches.
+  // Makes the cache its own first `kept` bytes followed by `items`, valid for this version of
+  // `list`. That is the thread's own list or the one that it watches, so it outlives the cache.
   SOTTO_DETAIL_OUTLINE void fill_cache(std::size_t kept, std::string_view items,
                                        const scope_list& list, std::uint64_t version) {
     constexpr std::size_t worth_keeping = 1 << 16;
@@ -219,10 +243,11 @@ class thread_scopes {
 
   scope_cache& cache_;
   const thread_label& label_;
-  scope_list* own_ = nullptr;
-  scope_list* watched_ = nullptr;  // held, since the cache may point to its version
-  buffer items_;                   // of the cache
+  held_scope_list own_;
+  held_scope_list watched_;  // last in force; held because the cache may point to its version
+  buffer items_;             // the bytes of the cache
 
+  // The call of add_varying that is running a formatter, if any, and the list that it is reading.
   std::atomic<const void*> formatting_frame_{nullptr};
   const scope_list* formatting_list_ = nullptr;
   std::uint64_t formatting_version_ = 0;

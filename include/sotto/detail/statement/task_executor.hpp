@@ -7,94 +7,128 @@
 #include "scope.hpp"
 #include "task_handle.hpp"
 
-// Some releases of Asio keep an executor's members private, for all but the types behind
-// asio::query and its like. Including either library to get those would clash with the other, so
-// they are only declared. Where a release has no such type, its members are public.
-#define SOTTO_DETAIL_DECLARE_ASIO(name) \
-  namespace asio_##name##_fn {          \
-    struct impl;                        \
-  }                                     \
-  namespace boost_asio_##name##_fn {    \
-    struct impl;                        \
-  }
-SOTTO_DETAIL_DECLARE_ASIO(query)
-SOTTO_DETAIL_DECLARE_ASIO(require)
-SOTTO_DETAIL_DECLARE_ASIO(prefer)
-SOTTO_DETAIL_DECLARE_ASIO(execution_execute)
-#undef SOTTO_DETAIL_DECLARE_ASIO
+// Some releases of Asio keep an executor's members private, and allow only asio::query and its like
+// to call them. Standalone Asio and Boost.Asio can clash in one source file, so this uses the
+// functions of whichever the file has included already.
+#if defined(ASIO_DECL) && __has_include(<asio/query.hpp>)
+#include <asio/execution.hpp>
+#include <asio/prefer.hpp>
+#include <asio/query.hpp>
+#include <asio/require.hpp>
+#include <asio/version.hpp>
+#define SOTTO_DETAIL_ASIO ::asio
+#define SOTTO_DETAIL_ASIO_VERSION ASIO_VERSION
+#elif defined(BOOST_ASIO_DECL) && __has_include(<boost/asio/query.hpp>)
+#include <boost/asio/execution.hpp>
+#include <boost/asio/prefer.hpp>
+#include <boost/asio/query.hpp>
+#include <boost/asio/require.hpp>
+#include <boost/asio/version.hpp>
+#define SOTTO_DETAIL_ASIO ::boost::asio
+#define SOTTO_DETAIL_ASIO_VERSION BOOST_ASIO_VERSION
+#endif
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-template <class Call, class Executor, class Argument>
-concept applies_to = requires(const Executor& executor, Argument&& argument) {
-  Call{}(executor, std::forward<Argument>(argument));
-};
+// Each of these calls an executor's member of that name if it is public, and otherwise Asio's
+// function. It takes part in overload resolution only if one of the two is possible.
+namespace asio_calls {
 
-// Calls the first of `Calls` that takes the executor and the argument.
-template <class... Calls>
-struct first_call {};
-
-template <class Call, class... Others>
-struct first_call<Call, Others...> {
-  template <class Executor, class Argument>
-  decltype(auto) operator()(const Executor& executor, Argument&& argument) const
-      requires(applies_to<Call, Executor, Argument> ||
-               applies_to<first_call<Others...>, Executor, Argument>) {
-    using chosen =
-        std::conditional_t<applies_to<Call, Executor, Argument>, Call, first_call<Others...>>;
-    return chosen{}(executor, std::forward<Argument>(argument));
+#define SOTTO_DETAIL_CALL_MEMBER(name)                              \
+  template <class Executor, class Argument>                         \
+  auto name(const Executor& executor, Argument&& argument, int)     \
+      ->decltype(executor.name(std::forward<Argument>(argument))) { \
+    return executor.name(std::forward<Argument>(argument));         \
   }
+#define SOTTO_DETAIL_CALL_FUNCTION(name, function)                       \
+  template <class Executor, class Argument>                              \
+  auto name(const Executor& executor, Argument&& argument, long)         \
+      ->decltype(function(executor, std::forward<Argument>(argument))) { \
+    return function(executor, std::forward<Argument>(argument));         \
+  }
+
+SOTTO_DETAIL_CALL_MEMBER(query)
+SOTTO_DETAIL_CALL_MEMBER(require)
+SOTTO_DETAIL_CALL_MEMBER(prefer)
+SOTTO_DETAIL_CALL_MEMBER(execute)
+
+#ifdef SOTTO_DETAIL_ASIO
+SOTTO_DETAIL_CALL_FUNCTION(query, SOTTO_DETAIL_ASIO::query)
+SOTTO_DETAIL_CALL_FUNCTION(require, SOTTO_DETAIL_ASIO::require)
+SOTTO_DETAIL_CALL_FUNCTION(prefer, SOTTO_DETAIL_ASIO::prefer)
+// From 1.25 on the member is public, and the function is deprecated or gone.
+#if SOTTO_DETAIL_ASIO_VERSION < 102500
+SOTTO_DETAIL_CALL_FUNCTION(execute, SOTTO_DETAIL_ASIO::execution::execute)
+#endif
+#endif
+
+#undef SOTTO_DETAIL_CALL_MEMBER
+#undef SOTTO_DETAIL_CALL_FUNCTION
+#undef SOTTO_DETAIL_ASIO
+#undef SOTTO_DETAIL_ASIO_VERSION
+
+// The last argument of those calls. As an int it makes the member the better match.
+inline constexpr int member_first = 0;
+
+template <class Executor, class Property>
+concept can_query = requires(const Executor& executor, const Property& property) {
+  asio_calls::query(executor, property, member_first);
 };
 
-#define SOTTO_DETAIL_ASIO_CALL(member, name)                             \
-  struct member##_member {                                               \
-    template <class Executor, class Argument>                            \
-    auto operator()(const Executor& executor, Argument&& argument) const \
-        -> decltype(executor.member(std::forward<Argument>(argument))) { \
-      return executor.member(std::forward<Argument>(argument));          \
-    }                                                                    \
-  };                                                                     \
-  using member##_call =                                                  \
-      first_call<member##_member, ::asio_##name##_fn::impl, ::boost_asio_##name##_fn::impl>
-SOTTO_DETAIL_ASIO_CALL(query, query);
-SOTTO_DETAIL_ASIO_CALL(require, require);
-SOTTO_DETAIL_ASIO_CALL(prefer, prefer);
-SOTTO_DETAIL_ASIO_CALL(execute, execution_execute);
-#undef SOTTO_DETAIL_ASIO_CALL
+template <class Executor, class Property>
+concept can_require = requires(const Executor& executor, const Property& property) {
+  asio_calls::require(executor, property, member_first);
+};
 
-// It has the properties of `Inner`.
+template <class Executor, class Property>
+concept can_prefer = requires(const Executor& executor, const Property& property) {
+  asio_calls::prefer(executor, property, member_first);
+};
+
+template <class Executor>
+concept can_execute = requires(const Executor& executor, void (*work)()) {
+  asio_calls::execute(executor, work, member_first);
+};
+
+}  // namespace asio_calls
+
+// Runs each function on `Inner`, inside the task. It has the properties of `Inner`, and is as
+// thread-safe as that is.
 template <class Inner>
 class task_executor {
  public:
   task_executor(Inner inner, task_handle task) noexcept
-      : inner_(std::move(inner)), task_(std::move(task)) {}
+      : inner_(std::move(inner)), task_(std::move(task)) {
+    static_assert(
+        asio_calls::can_execute<Inner>,
+        "context_executor needs an executor; with this Asio, include it before <sotto/asio.hpp>");
+  }
 
   const Inner& inner() const noexcept { return inner_; }
 
   template <class Function>
   void execute(Function function) const {
-    execute_call{}(inner_, [task = task_, work = std::move(function)]() mutable {
+    auto in_task = [task = task_, work = std::move(function)]() mutable {
       const open_scope_handle in(task.list(), {});
       std::move(work)();
-    });
+    };
+    asio_calls::execute(inner_, std::move(in_task), asio_calls::member_first);
   }
 
   template <class Property>
   decltype(auto) query(const Property& property) const requires
-      applies_to<query_call, Inner, const Property&> {
-    return query_call{}(inner_, property);
+      asio_calls::can_query<Inner, Property> {
+    return asio_calls::query(inner_, property, asio_calls::member_first);
   }
 
   template <class Property>
-  auto require(const Property& property) const requires
-      applies_to<require_call, Inner, const Property&> {
-    return around(require_call{}(inner_, property));
+  auto require(const Property& property) const requires asio_calls::can_require<Inner, Property> {
+    return around(asio_calls::require(inner_, property, asio_calls::member_first));
   }
 
   template <class Property>
-  auto prefer(const Property& property) const requires
-      applies_to<prefer_call, Inner, const Property&> {
-    return around(prefer_call{}(inner_, property));
+  auto prefer(const Property& property) const requires asio_calls::can_prefer<Inner, Property> {
+    return around(asio_calls::prefer(inner_, property, asio_calls::member_first));
   }
 
   friend bool operator==(const task_executor& a, const task_executor& b) noexcept {
@@ -111,6 +145,7 @@ class task_executor {
   task_handle task_;
 };
 
+// The executor inside a task_executor, or else the executor itself.
 template <class Executor>
 const Executor& unwrapped(const Executor& executor) {
   // A polymorphic executor, as from this_coro::executor. Old versions of Asio do not check the type
