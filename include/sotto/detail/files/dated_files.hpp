@@ -162,14 +162,14 @@ class dated_files {
     if (next == last.position || create_live_file(last, permissions)) existing_ = live_;
   }
 
-  // Applies the retention. If `may_be_slow`, it does so on this thread however many files there
-  // are. With an on_rotate it takes its turn after the calls, so that they find their files.
-  SOTTO_DETAIL_COLD void tidy(bool may_be_slow) {
+  // Applies the retention. What is too much for `how` is left to the thread. With an on_rotate
+  // it takes its turn after the calls, so that they find their files.
+  SOTTO_DETAIL_COLD void tidy(effort how) {
     if (!keep_.has_limit()) return;
     std::unique_ptr<file_task> task =
         std::make_unique<pruning_task>(pattern_, series_, live_, keep_, !on_rotate_, finished_);
     if (on_rotate_) return finished_.post_call(std::move(task));
-    if (is_large_ && !may_be_slow) return finished_.post_tidying(std::move(task));
+    if (is_large_ && how == effort::quick) return finished_.post_tidying(std::move(task));
     task->run();
   }
 

@@ -192,7 +192,8 @@ class rotating_file final : public log_file {
   // rotates has no thread for it. Files expire as time passes, so an age needs it again.
   SOTTO_DETAIL_COLD void tidy() {
     next_tidying_ = settings_.keep.age != 0 ? coarse_steady_time() + expiry_interval : INT64_MAX;
-    dated_ ? dated_->tidy(!is_constructed_) : numbered_->tidy(permissions(), !is_constructed_);
+    const effort how = is_constructed_ ? effort::quick : effort::whole;
+    dated_ ? dated_->tidy(how) : numbered_->tidy(permissions(), how);
   }
 
   // The mode for a file that this creates.

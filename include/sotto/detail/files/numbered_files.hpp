@@ -79,20 +79,20 @@ class numbered_files {
     return error;
   }
 
-  // Finishes what a killed process has left, and applies the retention. If `may_be_slow`, it does
-  // so on this thread however many files there are.
-  SOTTO_DETAIL_COLD void tidy(int permissions, bool may_be_slow) {
-    const numbered_series::listing found = series_.list(may_be_slow ? SIZE_MAX : quick_name_limit);
+  // Finishes what a killed process has left, and applies the retention. What is too much for
+  // `how` is left to the thread.
+  SOTTO_DETAIL_COLD void tidy(int permissions, effort how) {
+    const numbered_series::listing found = series_.list(how);
     const bool may_prune = keep_.has_limit() && !found.numbered.empty();
     if (found.error != E2BIG && found.waiting.empty() && !may_prune) return;
     std::unique_ptr<file_task> task = make_task(permissions);
-    const bool is_done = (may_be_slow || found.is_small()) && task->run() == job::done;
+    const bool is_done = found.error != E2BIG && task->run() == job::done;
     if (!is_done) finished_.post_tidying(std::move(task));
   }
 
   // Numbers the files of processes that ended without waiting, as children that call _exit do.
   SOTTO_DETAIL_COLD void close(int permissions) {
-    if (!series_.waiting.list().files.empty()) tidy(permissions, false);
+    if (!series_.waiting.list().files.empty()) tidy(permissions, effort::quick);
   }
 
  private:
@@ -102,7 +102,8 @@ class numbered_files {
 
   SOTTO_DETAIL_COLD int move_live_file(int permissions) {
     if (lock_file lock(series_.lock_path()); lock.try_lock(permissions)) {
-      if (const numbered_series::listing found = series_.list(quick_name_limit); found.is_small()) {
+      if (const numbered_series::listing found = series_.list(effort::quick);
+          found.error != E2BIG) {
         const int error = series_.renumber(found, true);
         if (error == 0) finished_.report(series_.live, series_.prune(keep_));
         return error;

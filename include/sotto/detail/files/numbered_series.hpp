@@ -26,10 +26,6 @@ class numbered_series {
     array<series_file> waiting;   // the newest first
     array<series_file> numbered;  // the newest first, which is the lowest number
     int error = 0;
-
-    bool is_small() const noexcept {
-      return error != E2BIG && waiting.size() + numbered.size() <= quick_file_limit;
-    }
   };
 
   SOTTO_DETAIL_COLD explicit numbered_series(std::string_view live_path)
@@ -43,10 +39,10 @@ class numbered_series {
     return concat({live.substr(0, live.size() - name.size()), ".", name, ".sotto-lock"});
   }
 
-  SOTTO_DETAIL_COLD listing list(std::size_t name_limit = SIZE_MAX) const {
-    series_listing numbers = numbered.list(name_limit);
+  SOTTO_DETAIL_COLD listing list(effort how = effort::whole) const {
+    series_listing numbers = numbered.list(how);
     if (numbers.error != 0) return {{}, {}, numbers.error};
-    series_listing stamps = list_waiting();
+    series_listing stamps = list_waiting(how);
     array<series_file>& files = numbers.files;
     std::reverse(files.begin(), files.end());
     // A number far beyond the rest, as in app.log.2026, is someone else's name for a file.
@@ -88,8 +84,8 @@ class numbered_series {
 
   // A listing may miss a file that appears during it, and still have a later one. A second listing
   // has every file up to the newest of the first.
-  SOTTO_DETAIL_COLD series_listing list_waiting() const {
-    series_listing found = waiting.list();
+  SOTTO_DETAIL_COLD series_listing list_waiting(effort how) const {
+    series_listing found = waiting.list(how);
     if (found.files.empty()) return found;
     const file_position newest = found.files[0].position;
     found = waiting.list();

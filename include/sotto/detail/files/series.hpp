@@ -36,9 +36,17 @@ struct series_file {
   bool is_archive() const noexcept { return suffix != 0; }
 };
 
+// A statement lists and tidies a series itself only up to these sizes, which take it a millisecond
+// or two. A larger one is left to a thread, and a program with few files never has that thread.
+inline constexpr std::size_t quick_file_limit = 128;
+inline constexpr std::size_t quick_name_limit = 1024;  // in the folder, of any series or none
+
+// A quick listing gives up at either of those limits.
+enum class effort { quick, whole };
+
 struct series_listing {
   array<series_file> files;  // the highest position first, and an archive before its original
-  int error = 0;             // why the list is empty: E2BIG for a folder with too many names
+  int error = 0;             // why the list is empty: E2BIG if a quick listing has given up
 };
 
 // The limits on a log's finished files. A limit of 0 is none, so by default every file stays.
@@ -124,13 +132,14 @@ class file_series {
     return std::nullopt;
   }
 
-  // Gives up on a folder with more than `name_limit` names, this series' or not.
-  SOTTO_DETAIL_COLD series_listing list(std::size_t name_limit = SIZE_MAX) const {
+  SOTTO_DETAIL_COLD series_listing list(effort how = effort::whole) const {
     folder_listing names(folder());
     series_listing found{{}, names.error()};
-    while (names.next()) {
-      if (name_limit-- == 0) return {{}, E2BIG};
+    for (std::size_t seen = 1; names.next(); ++seen) {
       if (const auto file = parse(names.name())) found.files.push_back(*file);
+      if (how == effort::quick &&
+          (seen > quick_name_limit || found.files.size() > quick_file_limit))
+        return {{}, E2BIG};
     }
     std::sort(found.files.begin(), found.files.end(), is_higher);
     return found;
@@ -222,10 +231,5 @@ class file_series {
 inline int inherited_mode(const file_status& finished) noexcept {
   return finished.permissions | 0200;
 }
-
-// A statement lists and tidies a series itself only up to these sizes, which take it a millisecond
-// or two. A larger one is left to a thread, and a program with few files never has that thread.
-inline constexpr std::size_t quick_name_limit = 1024;
-inline constexpr std::size_t quick_file_limit = 128;
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
