@@ -149,12 +149,13 @@ CHILD_SCENARIO(logs_on_request) {
 
 TEST_CASE("follow prints a lone record, and every record across rotations") {
   const std::string mode = GENERATE("sync", "async");
+  const int old_files = GENERATE(0, 200);  // so many that rotated files wait for their numbers
   const support::scratch_folder folder;
-  support::process program(support::scenario("logs_on_request"),
-                           {.env = compact_to(folder / "log", {{"SOTTO_MODE", mode},
-                                                               {"SOTTO_FILE_SIZE", "4K"},
-                                                               {"SOTTO_FILE_COUNT", "100"}}),
-                            .input = "1\n"});
+  for (int i = 1; i <= old_files; ++i) support::write_file(folder / fmt::format("log.{}", i), "");
+  support::process program(
+      support::scenario("logs_on_request"),
+      {.env = compact_to(folder / "log", {{"SOTTO_MODE", mode}, {"SOTTO_FILE_SIZE", "4K"}}),
+       .input = "1\n"});
   REQUIRE(support::wait_until([&] { return !read_file(folder / "log").empty(); }));
   support::process follower(
       {support::built("tools/sotto"), "dump", "-f", "--format={message}", folder / "log"});
@@ -211,12 +212,13 @@ TEST_CASE("follow goes on through dated files, and prints each record once") {
 }
 
 TEST_CASE("a dated file is followed by the next of its own log, and by no other") {
-  const lines series =
-      GENERATE(lines{"a-20201231.log", "a-20201231.9.log", "a-20201231.10.log",
-                     "a-20201231.100.log", "a-20210101.log"},
-               lines{"2020-12-31T23", "2020-12-31T23.1", "2020-12-31T23.10", "2021-01-01T00"},
-               lines{"v2.2020.12.31-77.log", "v2.2020.12.31-77.2.log", "v2.2021.01.01-77.log"},
-               lines{"a-2020.log", "a-2020.1.log"}, lines{"b-20201231-4711.log"}, lines{"a-1.log"});
+  const lines series = GENERATE(
+      lines{"a-20201231.log", "a-20201231.9.log", "a-20201231.10.log", "a-20201231.100.log",
+            "a-20210101.log"},
+      lines{"a-20201231.23.log", "a-20210101.00.log", "a-20210101.00.1.log", "a-20210101.10.log"},
+      lines{"2020-12-31T23", "2020-12-31T23.1", "2020-12-31T23.10", "2021-01-01T00"},
+      lines{"v2.2020.12.31-77.log", "v2.2020.12.31-77.2.log", "v2.2021.01.01-77.log"},
+      lines{"a-2020.log", "a-2020.1.log"}, lines{"b-20201231-4711.log"}, lines{"a-1.log"});
   const support::scratch_folder folder;
   for (const std::string& name : series) support::write_file(folder / name, "");
   for (const char* other : {"a-20201231.log.1", "a-20210102.log.gz", "a-2.log", "c-20300101.log",

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <sotto/detail/filter/path.hpp>
-#include <sotto/detail/platform/clock.hpp>
-#include <sotto/detail/platform/folder.hpp>
+#include <optional>
+#include <sotto/detail/files/numbered_series.hpp>
 #include <string_view>
 
 namespace sotto_tool {
@@ -12,98 +11,122 @@ namespace {
 
 using namespace sotto::detail;
 
-constexpr std::string_view digits = "0123456789";
-
 std::size_t count_digits(std::string_view text) {
-  return std::min(text.find_first_not_of(digits), text.size());
+  return std::min(text.find_first_not_of("0123456789"), text.size());
 }
 
-bool starts_with_date(std::string_view text) {
-  const std::size_t count = count_digits(text);
-  return text.starts_with("20") && count >= 4 && count <= 10 && count % 2 == 0;
+// The rest of a file's name from the year on; or empty.
+std::string_view from_the_year(std::string_view name) {
+  for (; !name.empty(); name.remove_prefix(std::max<std::size_t>(count_digits(name), 1))) {
+    const std::size_t count = count_digits(name);
+    if (name.starts_with("20") && count >= 4 && count <= 10 && count % 2 == 0) break;
+  }
+  return name;
 }
 
-class dated_name {
- public:
-  explicit dated_name(std::string_view path) {
-    std::string_view rest = base_name(path);
-    while (!rest.empty() && !starts_with_date(rest))
-      rest.remove_prefix(std::max<std::size_t>(count_digits(rest), 1));
-    if (rest.empty()) return;
-    before_ = path.substr(0, path.size() - rest.size());
-    take_date(rest);
-    after_ = rest;
-    take_number(rest);
+// The file that a series would have at exactly this path.
+std::optional<series_file> file_at(const file_series& series, const std::string& path) {
+  const auto file = series.parse(base_name(path));
+  return file && series.path_of(*file) == path ? file : std::nullopt;
+}
+
+// One way to read a name as that of a dated file.
+struct dated_name {
+  file_series series;
+  file_position position;
+  bool has_only_a_year;
+
+  // Four digits alone may as well be a process's id, so a later year counts only if it has come.
+  bool comes_before(const file_position& other) const {
+    constexpr std::int64_t slack = 2 * seconds_per_day;
+    return position < other &&
+           (!has_only_a_year || other.date == position.date ||
+            other.date == series.date_of(local_time(wall_time() / ns_per_second + slack)));
   }
-
-  bool is_dated() const { return !place_.empty(); }
-
-  // Four digits alone may as well be a process's id, so they count only if they are this year.
-  bool comes_before(const dated_name& other) const {
-    return is_dated() && before_ == other.before_ && after_ == other.after_ &&
-           place_ < other.place_ && (other.place_.size() > 1 || other.place_[0] == this_year());
-  }
-
- private:
-  static std::uint64_t this_year() {
-    constexpr std::int64_t mean_year = 31'556'952;
-    constexpr std::int64_t two_days = std::int64_t{2} * 86'400;
-    return static_cast<std::uint64_t>(1970 + (wall_time() / ns_per_second + two_days) / mean_year);
-  }
-
-  void take(std::string_view& text, std::size_t count) {
-    place_.push_back(parse_number(text.substr(0, count), UINT32_MAX).value_or(0));
-    text.remove_prefix(count);
-  }
-
-  void take_date(std::string_view& text) {
-    for (take(text, 4); !text.empty(); take(text, 2)) {
-      const std::string_view next = text.substr(text.find_first_of("-_.T") == 0 ? 1 : 0);
-      const std::size_t count = count_digits(next);
-      if (count == 0 || count % 2 != 0 || place_.size() + count / 2 > 4) return;
-      text = next;
-    }
-  }
-
-  // A full file is followed by one with a number, before the extension if there is one.
-  void take_number(std::string_view rest) {
-    const std::size_t last = rest.rfind('.');
-    if (last == std::string_view::npos) return;
-    const bool has_extension = rest.find('.') != last;
-    if (has_extension) rest = rest.substr(0, last);
-    const std::size_t dot = rest.rfind('.');
-    std::string_view number = rest.substr(dot + 1);
-    if (number.empty() || count_digits(number) != number.size()) return;
-    after_.erase(dot, 1 + number.size());
-    take(number, number.size());
-  }
-
-  std::string before_;                // the date
-  std::string after_;                 // the date, and without the number
-  std::vector<std::uint64_t> place_;  // the parts of the date, then the number
 };
+
+// `date` is the pattern of what lies between `start` and `rest`, which together give `path`.
+std::optional<dated_name> read_as(const std::string& path, std::string_view start,
+                                  const std::string& date, std::string_view rest) {
+  const auto take_last_part = [&rest](bool wants_number) {
+    const std::string_view part = rest.substr(std::min(rest.rfind('.'), rest.size()));
+    if (part.empty() || (count_digits(part.substr(1)) == part.size() - 1) != wants_number)
+      return std::string_view();
+    rest.remove_suffix(part.size());
+    return part;
+  };
+  const std::string_view extension = take_last_part(false);
+  take_last_part(true);
+  if (rest.find('%') != std::string_view::npos) return std::nullopt;
+  const file_series series(start, concat({date, rest, "%N"}), extension);
+  const auto own = file_at(series, path);
+  if (!own) return std::nullopt;
+  return dated_name{series, own->position, date == "%Y"};
+}
+
+// A name may have two readings: in app-20261226.10.log, the 10 is an hour or a number.
+std::vector<dated_name> readings_of(const std::string& path) {
+  std::string_view rest = from_the_year(base_name(path));
+  const std::string_view start(path.data(), path.size() - rest.size());
+  std::vector<dated_name> readings;
+  std::string date;
+  for (const char letter : std::string_view("YmdH")) {
+    const std::string_view separator = rest.substr(0, rest.find_first_of("-_.T") == 0 ? 1 : 0);
+    const std::size_t digits = count_digits(rest.substr(separator.size()));
+    if (digits == 0 || digits % 2 != 0) break;
+    date.append(separator).append({'%', letter});
+    rest.remove_prefix(separator.size() + (letter == 'Y' ? 4 : 2));
+    const auto reading = count_digits(rest) == 0 ? read_as(path, start, date, rest) : std::nullopt;
+    if (reading && separator != ".") readings.clear();
+    if (reading) readings.push_back(*reading);
+  }
+  return readings;
+}
 
 }  // namespace
 
+std::vector<named_file> numbered_files_since(const std::string& live_path,
+                                             const file_identity& oldest) {
+  std::vector<named_file> found;
+  const auto add = [&](const std::string& path) {
+    if (!found.empty() && found.back().identity == oldest) return;
+    if (const auto status = status_of(path)) found.push_back({path, status->identity});
+  };
+  const numbered_series series(live_path);
+  add(live_path);
+  const numbered_series::listing rotated = series.list();
+  for (const series_file& each : rotated.waiting) add(series.waiting.path_of(each));
+  for (const series_file& each : rotated.numbered) add(series.numbered.path_of(each));
+  return found;
+}
+
+// Of two readings, the right one is that which accounts for more of the folder.
 std::string next_dated_file(const std::string& path) {
-  const dated_name own(path);
-  if (!own.is_dated()) return {};
-  const std::string folder = path.substr(0, path.size() - base_name(path).size());
   std::string next;
-  for (folder_listing names(folder + '.'); names.next();) {
-    const dated_name other(folder + names.name());
-    if (own.comes_before(other) && (next.empty() || other.comes_before(dated_name(next))))
-      next = folder + names.name();
+  std::size_t most_files = 0;
+  for (const dated_name& own : readings_of(path)) {
+    const series_listing listing = own.series.list();
+    if (listing.files.size() < most_files) continue;
+    most_files = listing.files.size();
+    const series_file* nearest = nullptr;
+    for (const series_file& each : listing.files) {
+      if (own.comes_before(each.position)) nearest = &each;
+    }
+    next = nearest ? own.series.path_of(*nearest) : std::string();
   }
   return next;
 }
 
 bool has_later_file(const std::string& path, const std::vector<std::string>& files) {
-  const std::size_t dot = path.find_last_not_of(digits);
-  const bool is_numbered = dot != std::string::npos && path[dot] == '.' && dot + 1 != path.size();
-  const dated_name own(path);
+  const numbered_series rotated(path.substr(0, path.rfind('.')));
+  const bool is_rotated = file_at(rotated.numbered, path) || file_at(rotated.waiting, path);
+  const std::vector<dated_name> readings = readings_of(path);
   return std::any_of(files.begin(), files.end(), [&](const std::string& other) {
-    return (is_numbered && other == path.substr(0, dot)) || own.comes_before(dated_name(other));
+    return (is_rotated && other == rotated.live) ||
+           std::any_of(readings.begin(), readings.end(), [&](const dated_name& own) {
+             const auto file = file_at(own.series, other);
+             return file && own.comes_before(file->position);
+           });
   });
 }
 

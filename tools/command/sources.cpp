@@ -142,38 +142,22 @@ class compact_source final : public source {
     if (problem_.empty()) problem_ = problem;
   }
 
-  std::string rotated(std::size_t number) const {
-    return number == 0 ? path_ : path_ + '.' + std::to_string(number);
-  }
-
-  // The identities of PATH, PATH.1 and so on. One name is vacant while a rotation is under way.
-  std::vector<file_identity> list_rotated() const {
-    std::vector<file_identity> found;
-    for (int vacant = 0; vacant < 2;) {
-      const auto status = status_of(rotated(found.size()));
-      found.push_back(status ? status->identity : file_identity{});
-      vacant = status ? 0 : vacant + 1;
-    }
-    return found;
-  }
-
   // The file that came after `last`, which may itself have been rotated by now. None if there is
   // none yet, or if a rotation got in the way.
   file open_successor(const file& last) const {
     const file_identity own = last.status().value_or(file_status{}).identity;
     if (const auto live = status_of(path_); !live || live->identity == own) return {};
-    const std::vector<file_identity> names = list_rotated();
-    auto place = std::find(names.begin(), names.end(), own);
+    const std::vector<named_file> files = numbered_files_since(path_, own);
+    const bool is_listed = !files.empty() && files.back().identity == own;
+    if (files.size() < (is_listed ? 2U : 1U)) return {};
     // If it has been deleted, all that are left are newer. If it has some other name, none is.
-    if (place == names.end() && !last.status().value_or(file_status{}).deleted)
-      place = names.begin() + 1;
-    const bool may_have_missed = place == names.end();
-    while (place != names.begin() && place[-1] == file_identity{}) --place;
-    if (place == names.begin()) return {};
-    file next(rotated(static_cast<std::size_t>(--place - names.begin())), file::mode::read);
+    const bool is_deleted = !is_listed && last.status().value_or(file_status{}).deleted;
+    const named_file& wanted = is_listed ? files.end()[-2] : is_deleted ? files.back() : files[0];
+    file next(wanted.path, file::mode::read);
     const auto status = next.status();
-    if (!status || status->identity != *place || list_rotated() != names) return {};
-    if (may_have_missed && place != names.begin())
+    if (!status || status->identity != wanted.identity || numbered_files_since(path_, own) != files)
+      return {};
+    if (is_deleted && files.size() > 1)
       warn("some files may have been rotated away before they were read");
     return next;
   }

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "../../../detail/files/log_file.hpp"
+#include "../../../detail/files/series.hpp"
 #include "../../../detail/filter/path.hpp"
 #include "../../../detail/platform/clock.hpp"
 #include "../../../detail/platform/file.hpp"
@@ -129,8 +130,7 @@ class glog_file {
     }
     if (SOTTO_DETAIL_UNLIKELY(setup.oldest_age >= 0) && log_ && time >= next_cleaning_) {
       next_cleaning_ = time + setup.numbers.logcleansecs * ns_per_second;
-      delete_old_logs(stem(setup), setup.extension, time / ns_per_second - setup.oldest_age,
-                      log_->path());
+      delete_old_files(time / ns_per_second - setup.oldest_age, setup);
     }
   }
 
@@ -141,12 +141,25 @@ class glog_file {
                    user.empty() ? "invalid-user" : user, ".log.", severity_name_, "."});
   }
 
+  // A name holds the time and the process id, as in app.INFO.20261226-212000.4711.
+  file_series series(const glog_setup& setup) const {
+    return {stem(setup), "%Y%m%d-%H%M%S.%n", setup.extension};
+  }
+
   std::string path_for(const std::tm& time, const glog_setup& setup) const {
-    std::string path = stem(setup);
-    if (setup.numbers.timestamp_in_logfile_name) {
-      path += format_time("%Y%m%d-%H%M%S.", time) + std::to_string(process_);
+    if (!setup.numbers.timestamp_in_logfile_name) return stem(setup) + setup.extension;
+    const file_series names = series(setup);
+    return names.path_of({{names.date_of(time), process_}});
+  }
+
+  // glog's cleaner. It spares the open file, and the files of other users in a shared folder.
+  SOTTO_DETAIL_COLD void delete_old_files(std::int64_t expiry, const glog_setup& setup) const {
+    const file_series names = series(setup);
+    array<series_file> finished;
+    for (const series_listing found = names.list(); const series_file& each : found.files) {
+      if (names.path_of(each) != log_->path()) finished.push_back(each);
     }
-    return path + setup.extension;
+    names.prune(finished, 0, expiry, file_series::owner::this_user);
   }
 
   SOTTO_DETAIL_COLD void open(std::int64_t now, std::uint32_t process, const glog_setup& setup,
