@@ -201,7 +201,8 @@ class Growth:
     def measure(self, build: Build) -> Figures:
         environment = {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
         command = [str(build.folder / GROWTH), f"scenario={self.scenario}", f"count={self.count}"]
-        output = output_of(command, environment)
+        with tempfile.TemporaryDirectory(prefix="logs-", dir=build.folder) as logs:
+            output = output_of([*command, f"folder={logs}"], environment)
         return {name: float(value) for name, value in map(str.split, output.splitlines())}
 
 

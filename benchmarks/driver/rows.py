@@ -358,6 +358,8 @@ def _growth() -> Iterator[Row]:
         ("set_spec, 1,000 entries and {:,} files", "ms", "ms", "files", 1600, 15),
         ("Another thread meanwhile, {:,} files", "ms", "held_ms", "files", 1600, 10),
         ("recent_history(100), of {} MiB", "µs", "us", "history", 4, 1.5),
+        ("Longest wait at a rotation, {:,} old files", "ms", "ms", "numbered", 1000, 3),
+        ("Longest wait, {:,} old dated files", "ms", "ms", "dated", 1000, 3),
     ):
         small, large = Growth(scenario, base), Growth(scenario, 10 * base)
         target = Target("at most", bound, "the row above", Figure(small, metric))

@@ -6,6 +6,7 @@
 #include <atomic>
 #include <ctime>
 #include <deque>
+#include <filesystem>
 #include <fstream>
 #include <latch>
 #include <sotto/configure.hpp>
@@ -113,11 +114,39 @@ void history(int count) {
     throw std::runtime_error("the history does not have 100 records");
 }
 
+// A log that has that many old files rotates 20 times, in sync mode and in the working folder.
+// The pauses are too short for a long series to be renumbered, so statements meet that work too.
+void rotate_beside(int count, const std::string& path, const char* old_name) {
+  constexpr int rotations = 20;
+  constexpr int records_per_file = 64;
+  const std::string text(1023, 'x');
+  for (int number = 1; number <= count; ++number)
+    std::ofstream(fmt::format(fmt::runtime(old_name), number)) << "old\n";
+  sotto::configure({.mode = sotto::delivery_mode::sync});
+  double longest = 0;
+  {
+    const auto sink = sotto::add_sink(
+        sotto::file_sink{.path = path, .size = records_per_file * (text.size() + 1)},
+        {.format = "{message}"});
+    SOTTO_INFO("{}", text);  // a thread's first statement has costs of its own
+    for (int i = 0; i < rotations * records_per_file; ++i) {
+      if (i % records_per_file == 0) std::this_thread::sleep_for(10ms);
+      longest = std::max(longest, best_nanoseconds(1, [&] { SOTTO_INFO("{}", text); }));
+    }
+  }
+  report("ms", longest / 1e6);
+  if (std::distance(std::filesystem::directory_iterator("."), {}) != count + rotations + 1)
+    throw std::runtime_error("the folder does not have every old and new file");
+}
+
+void numbered_rotation(int count) { rotate_beside(count, "app.log", "app.log.{}"); }
+void dated_rotation(int count) { rotate_beside(count, "app-%Y.log", "app-2020.{}.log"); }
+
 void measure(const arguments& args) {
-  const std::map<std::string, void (*)(int)> scenarios{{"threads", after_threads},
-                                                       {"fields", many_fields},
-                                                       {"files", many_files},
-                                                       {"history", history}};
+  const std::map<std::string, void (*)(int)> scenarios{
+      {"threads", after_threads}, {"fields", many_fields},         {"files", many_files},
+      {"history", history},       {"numbered", numbered_rotation}, {"dated", dated_rotation}};
+  std::filesystem::current_path(args.text("folder"));
   sotto::configure({.mode = sotto::delivery_mode::async, .file = "/dev/null"});
   scenarios.at(args.text("scenario"))(args.number("count"));
 }
