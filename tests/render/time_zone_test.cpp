@@ -54,7 +54,7 @@ bool succeeds_in_a_child(Work work) {
 TEST_CASE("dates are those of gmtime") {
   std::mt19937_64 random(5);
   for (int round = 0; round < 20'000; ++round) {
-    const auto second = static_cast<std::time_t>(random()) >> 29;
+    const auto second = static_cast<std::time_t>(random()) >> 24;
     std::tm ours{};
     std::tm theirs{};
     sotto::detail::break_down(second, ours);

@@ -1,6 +1,7 @@
 // The system's clocks, in nanoseconds, and its time zone.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <ctime>
 #include <string>
@@ -40,34 +41,23 @@ class time_zone_rules;
 inline time_zone_rules* own_zone() noexcept;
 inline void use_zone(time_zone_rules*) noexcept;
 
-// Sets the date and the time of day, as gmtime does but with no lock.
+// Sets the date and the time of day, as gmtime does but with no lock. The year must be within
+// 32,767 of year 0.
 SOTTO_DETAIL_COLD void break_down(std::int64_t second, std::tm& parts) noexcept {
+  namespace chrono = std::chrono;
   const std::int64_t days = floor_divide(second, seconds_per_day);
   const auto of_day = static_cast<int>(second - days * seconds_per_day);
   parts.tm_hour = of_day / 3600;
   parts.tm_min = of_day / 60 % 60;
   parts.tm_sec = of_day % 60;
-  parts.tm_wday = static_cast<int>((days % 7 + 11) % 7);
 
-  // The calendar repeats every 400 years, and one such cycle began with 2000.
-  const auto days_before = [](int year) {
-    return 365 * year + (year + 3) / 4 - (year + 99) / 100 + (year + 399) / 400;
-  };
-  const std::int64_t since_2000 = days - 10'957;
-  const std::int64_t cycles = floor_divide(since_2000, days_before(400));
-  int day = static_cast<int>(since_2000 - cycles * days_before(400));
-  int year = day / 365;
-  if (days_before(year) > day) --year;
-  parts.tm_year = static_cast<int>(100 + 400 * cycles + year);
-  parts.tm_yday = day -= days_before(year);
-  const int february = days_before(year + 1) - days_before(year) - 337;
-  parts.tm_mon = 0;
-  for (const int length : {31, february, 31, 30, 31, 30, 31, 31, 30, 31, 30}) {
-    if (day < length) break;
-    day -= length;
-    ++parts.tm_mon;
-  }
-  parts.tm_mday = day + 1;
+  const chrono::sys_days day{chrono::days(static_cast<chrono::days::rep>(days))};
+  const chrono::year_month_day date(day);
+  parts.tm_year = static_cast<int>(date.year()) - 1900;
+  parts.tm_mon = static_cast<int>(static_cast<unsigned>(date.month())) - 1;
+  parts.tm_mday = static_cast<int>(static_cast<unsigned>(date.day()));
+  parts.tm_wday = static_cast<int>(chrono::weekday(day).c_encoding());
+  parts.tm_yday = static_cast<int>((day - chrono::sys_days(date.year() / 1 / 1)).count());
 }
 
 // Whether the cycle counter runs at one rate, and in step, on every core.

@@ -1,4 +1,5 @@
-// The definitions of port/value_texts.hpp.
+// Defines the functions that port/value_texts.hpp declares: the texts that statements leave to the
+// back end.
 #pragma once
 
 #include <atomic>
@@ -16,7 +17,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Redaction cannot find a member in a text, so it comes first.
+// Returns the items with their secrets hidden. Call it before they become text, in which no key can
+// be found.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE buffer redacted(std::string_view items) {
   static constinit std::atomic<port*> found{nullptr};
   if (!found.load()) found.store(&find_back_end().statements);
@@ -102,7 +104,8 @@ SOTTO_DETAIL_BACK_END_BODY void extend_with_unit(draft& record, std::int64_t sec
 SOTTO_DETAIL_BACK_END_BODY void extend_with_time(draft& record, std::int64_t ticks,
                                                  std::int64_t per_second) {
   const std::int64_t second = floor_divide(ticks, per_second);
-  constexpr std::int64_t bound = std::int64_t{1} << 55;  // a year must fit an int
+  constexpr std::int64_t bound = std::int64_t{1}
+                                 << 39;  // Some 17,000 years, which break_down() can take.
   if (second < -bound || second > bound) return record.extend_text("[out of range]");
   std::tm date{};
   break_down(second, date);
@@ -113,7 +116,7 @@ SOTTO_DETAIL_BACK_END_BODY void extend_with_time(draft& record, std::int64_t tic
       fmt::make_format_args(year, month, date.tm_mday, date.tm_hour, date.tm_min, date.tm_sec));
   if (per_second == 1) return;
 
-  // As many digits as a tick needs, or six if no number of them is exact.
+  // Write as many digits as a tick needs, or six if no number of them is exact.
   int digits = 1;
   for (std::int64_t power = 10; power % per_second != 0 && ++digits <= 18;) power *= 10;
   record.extend_text(".");
