@@ -1,6 +1,7 @@
 // Numbers and format specifications give exactly fmt's text, whatever the floating-point state.
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cfenv>
@@ -12,8 +13,10 @@
 #include <random>
 #include <sotto/capture.hpp>
 #include <sotto/configure.hpp>
+#include <sotto/detail/base/hash.hpp>
 #include <sotto/log.hpp>
 #include <string>
+#include <vector>
 
 #include "records.hpp"
 #include "support/logging.hpp"
@@ -183,4 +186,20 @@ TEST_CASE("only {:L} follows the global locale, which may change after a flush")
   std::locale::global(before);
   SOTTO_INFO("{:L}", 1234567);
   CHECK(captured.text() == "1_234_567 1234567  1234567\n1234567\n");
+}
+
+// The encoders take two sites with one hash for the same site.
+TEST_CASE("texts that differ little have different hashes, which spread over a small table") {
+  std::vector<std::uint64_t> hashes;
+  for (int i = 0; i < 20'000; ++i) {
+    for (const char* format : {"{}", "/api/{}", "{:07}/{:04}/long/enough.py"})
+      hashes.push_back(sotto::detail::hash_text(fmt::format(fmt::runtime(format), i, i % 7)));
+  }
+  for (std::size_t size = 0; size < 100; ++size)
+    hashes.push_back(sotto::detail::hash_text(std::string(size, '\0')));
+  std::vector<int> buckets(512);
+  for (const std::uint64_t hash : hashes) ++buckets[hash % buckets.size()];
+  CHECK(*std::max_element(buckets.begin(), buckets.end()) < 180);  // The mean is 117.
+  std::sort(hashes.begin(), hashes.end());
+  CHECK(std::adjacent_find(hashes.begin(), hashes.end()) == hashes.end());
 }

@@ -20,7 +20,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
-// Large, so it belongs on the heap. Records of ordinary size allocate nothing. Not thread-safe.
+// Collects records into one open block. It is large, so it belongs on the heap, and a record of
+// ordinary size then allocates nothing. It has no lock: its owner serialises the calls.
 class block_encoder {
  public:
   static constexpr std::size_t usual_block_size = std::size_t{64} << 10;
@@ -29,7 +30,7 @@ class block_encoder {
 
   std::size_t record_count() const noexcept { return record_count_; }
 
-  // About what finish() would append, and seldom less.
+  // Estimates how many bytes finish() would append. The estimate is seldom too low.
   std::size_t size() const noexcept {
     return 40 + records_.size() + descriptions_.definitions_size() + texts_.definitions_size();
   }
@@ -37,10 +38,11 @@ class block_encoder {
   // Whether finish() must come before the next add().
   bool is_full() const noexcept { return size() >= usual_block_size || descriptions_.is_full(); }
 
-  // Returns the bytes that it takes. One that a crash or an exception interrupts is left out.
+  // Returns the bytes that the record takes. If a crash or an exception interrupts this, the block
+  // stays whole and lacks the record.
   SOTTO_DETAIL_OUTLINE std::size_t add(const resolved_record& record) {
     const std::size_t start = records_.size();
-    // Most records have the shape of the last from their site.
+    // Most records have the same shape as the last one from their site, so try that first.
     const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
     char* end = nullptr;
     if (SOTTO_DETAIL_LIKELY(last.site_hash == record.origin.hash() &&
@@ -80,14 +82,14 @@ class block_encoder {
     record_count_ = 0;
     records_.truncate(0);
     since_forgetting_ += block_.size();
-    if (SOTTO_DETAIL_UNLIKELY(block_.size() > 2 * usual_block_size || since_forgetting_ > span ||
-                              descriptions_.is_full())) {
-      tidy();
+    if (SOTTO_DETAIL_UNLIKELY(block_.size() > 2 * usual_block_size ||
+                              since_forgetting_ > repeat_interval || descriptions_.is_full())) {
+      trim_tables_and_buffers();
     }
   }
 
-  // The open block and later ones will not rely on any that were finished before: call it when they
-  // go to another file, or when one was lost.
+  // Makes the open block and later ones independent of those that are finished. Call it when the
+  // blocks start to go to another file, or when one was lost.
   SOTTO_DETAIL_COLD void forget_earlier_blocks() noexcept {
     descriptions_.forget_definitions();
     texts_.forget_definitions();
@@ -106,12 +108,13 @@ class block_encoder {
 
  private:
   // Definitions are repeated after this many bytes, which bounds what wide damage can cost.
-  static constexpr std::size_t span = std::size_t{2} << 20;
+  static constexpr std::size_t repeat_interval = std::size_t{2} << 20;
   static constexpr std::size_t buffer_size = 4 * usual_block_size;
 
   static constexpr std::size_t last_shape_count = 1024;
 
-  // By the site's hash, since records that describe their own sites share an address.
+  // The shape that a site used last. Sites are told apart by hash and not by address, since records
+  // that describe their own sites share one.
   struct last_shape {
     std::uint64_t site_hash;
     std::uint32_t index;
@@ -125,6 +128,7 @@ class block_encoder {
     return write_varint(to, number);
   }
 
+  // Starts a block, and puts a zero after any marker that its bytes happen to hold.
   static void append_framed(buffer& out, std::string_view bytes) {
     append_text(out, marker);
     out.append(version);
@@ -142,18 +146,19 @@ class block_encoder {
     std::memset(last_shapes_, 0, sizeof last_shapes_);
   }
 
-  SOTTO_DETAIL_COLD void tidy() {
+  SOTTO_DETAIL_COLD void trim_tables_and_buffers() {
     if (block_.size() > 4 * buffer_size) {
       for (buffer* each : {&records_, &shape_, &block_}) *each = buffer(buffer_size);
     }
-    if (descriptions_.is_full() || (since_forgetting_ > span && texts_.is_full())) {
+    if (descriptions_.is_full() || (since_forgetting_ > repeat_interval && texts_.is_full())) {
       ++generation_;
       clear_tables();
       since_forgetting_ = 0;
     }
-    if (since_forgetting_ > span) forget_earlier_blocks();
+    if (since_forgetting_ > repeat_interval) forget_earlier_blocks();
   }
 
+  // Adds a note in place of a record that is too large for a block.
   SOTTO_DETAIL_COLD void add_note_of_size(const resolved_record& record) {
     buffer items;
     append_item(items, item_role::operand, std::uint64_t{record.items.size()});
@@ -168,10 +173,10 @@ class block_encoder {
     return 2 * record.items.size() + 64;
   }
 
-  SOTTO_DETAIL_OUTLINE std::uint32_t describe(std::string_view text) {
-    const std::uint32_t hash = quick_hash(text);
+  SOTTO_DETAIL_OUTLINE std::uint32_t index_of_description(std::string_view text) {
+    const std::uint32_t hash = text_table::hash_of(text);
     const std::uint32_t index = descriptions_.find(text, hash);
-    return index != table::none ? index : descriptions_.add(text, hash);
+    return index != text_table::none ? index : descriptions_.add(text, hash);
   }
 
   SOTTO_DETAIL_OUTLINE void add_with_new_shape(const resolved_record& record) {
@@ -182,12 +187,13 @@ class block_encoder {
       return std::string_view(start, static_cast<std::size_t>(end - start));
     };
     std::memcpy(store(start, description::site), origin.data(), origin.size());
-    const std::uint32_t site_index = describe(up_to(start + 1 + origin.size()));
+    const std::uint32_t site_index = index_of_description(up_to(start + 1 + origin.size()));
     bool missed_rounding = false;
-    const std::uint32_t index = describe(
-        up_to(write_parts(store(store(start, description::shape), site_index), record.items,
+    const std::uint32_t index = index_of_description(
+        up_to(write_shape(store(store(start, description::shape), site_index), record.items,
                           shown_decimals(record.origin.format), 0, true, missed_rounding)));
-    // Later numbers would fit that shape, and so never be rounded.
+    // Do not remember a shape that keeps all of a number's bits. Every later number would fit it,
+    // and so would never be rounded.
     if (!missed_rounding)
       last_shapes_[record.origin.hash() % last_shape_count] = {record.origin.hash(), index};
     records_.reserve(size_bound(record));
@@ -198,7 +204,7 @@ class block_encoder {
     }
   }
 
-  // Returns where the values go.
+  // Writes the shape's number and the time step, and returns where the values go.
   SOTTO_DETAIL_INLINE char* begin_record(const resolved_record& record, std::uint32_t shape) {
     if (SOTTO_DETAIL_UNLIKELY(!descriptions_[shape].is_used || !is_last_thread(record.thread)))
       return begin_record_slowly(record, shape);
@@ -209,7 +215,7 @@ class block_encoder {
     return step < 128 ? store(at, static_cast<char>(step)) : write_varint(at, step);
   }
 
-  // For a shape's first record in the block, and for a change of thread.
+  // Does the same for a shape's first record in the block, or when the thread changes.
   SOTTO_DETAIL_OUTLINE char* begin_record_slowly(const resolved_record& record,
                                                  std::uint32_t shape) {
     descriptions_.use(load<std::uint32_t>(descriptions_.text_of(shape).data() + 1));
@@ -222,6 +228,7 @@ class block_encoder {
   }
 
   SOTTO_DETAIL_INLINE void end_record(const resolved_record& record, char* end) noexcept {
+    // The lowest bit of a record's first byte says that the thread has changed.
     if (SOTTO_DETAIL_UNLIKELY(*records_.end() & 1)) last_thread_ = record.thread;
     earliest_ = record.time < earliest_ ? record.time : earliest_;
     latest_ = record.time > latest_ ? record.time : latest_;
@@ -241,7 +248,7 @@ class block_encoder {
     char* const name = store(store(store(text, description::thread), thread.process), thread.id);
     std::memcpy(name, thread.name_text, sizeof thread.name_text);
     const std::uint32_t index =
-        describe({text, static_cast<std::size_t>(name - text) + thread.name_size});
+        index_of_description({text, static_cast<std::size_t>(name - text) + thread.name_size});
     descriptions_.use(index);
     return index;
   }
@@ -249,14 +256,14 @@ class block_encoder {
   // A text enters the table when it is seen again, so those that never repeat take no place there.
   SOTTO_DETAIL_INLINE char* encode_text(char* to, std::string_view text) {
     if (text.size() > 1 && text.size() <= text_size_limit) {
-      const std::uint32_t hash = quick_hash(text);
+      const std::uint32_t hash = text_table::hash_of(text);
       std::uint32_t index = texts_.find(text, hash);
-      if (index == table::none) {
+      if (index == text_table::none) {
         const auto mark = static_cast<std::uint16_t>(hash >> 16);
         if (std::exchange(seen_[hash % entry_limit], mark) == mark && !texts_.is_full())
           index = texts_.add(text, hash);
       }
-      if (index != table::none) {
+      if (index != text_table::none) {
         texts_.use(index);
         return write_varint(to, 2 * index + 1);
       }
@@ -264,7 +271,7 @@ class block_encoder {
     return copy_bytes(write_varint(to, 2 * text.size()), text);
   }
 
-  // Writes the values, and returns their end; or null if the items have another shape.
+  // Writes the values and returns their end. Returns null if the items have another shape.
   SOTTO_DETAIL_OUTLINE char* encode_as(char* to, std::string_view shape, std::string_view items) {
     const char* part = shape.data() + 1 + sizeof(std::uint32_t);
     const char* const last_part = shape.data() + shape.size();
@@ -331,12 +338,13 @@ class block_encoder {
   thread_label last_thread_;
 
   std::uint32_t writer_ = 0;
-  std::uint64_t generation_ = 0;  // of the tables
+  std::uint64_t generation_ = 0;  // How many times the tables have been cleared.
   std::size_t since_forgetting_ = 0;
   last_shape last_shapes_[last_shape_count]{};
-  table descriptions_;
-  table texts_;
-  std::uint16_t seen_[entry_limit]{};  // half of the hash of texts that are not in the table
+  text_table descriptions_;
+  text_table texts_;
+  // The top half of the hash of each text that has been seen once, and is not in the table yet.
+  std::uint16_t seen_[entry_limit]{};
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact

@@ -14,7 +14,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
-// Starts every block. Anywhere else a zero follows it, so no logged text can pass for a block.
+// Every block starts with this. Anywhere else a zero follows it, so no logged text can pass for a
+// block.
 inline constexpr std::string_view marker = "\xf5\x9e";
 inline constexpr char version = std::endian::native == std::endian::little ? '\x01' : '\x81';
 
@@ -33,21 +34,22 @@ inline constexpr int depth_limit = 32;
 // What an entry in the table of descriptions holds, as its first byte says.
 enum class description : char { site = 0, shape = 1, thread = 2 };
 
-// In a shape, the byte after the tag of a text or a nested value.
+// In a shape, one of these follows the tag of a text or a nested value, and says where its bytes
+// are.
 inline constexpr char in_record = 0;
 inline constexpr char in_shape = 1;
-// In a shape, the byte after the tag of a binary64: a number of decimals, or this.
+// In a shape, the tag of a binary64 is followed by a number of decimals, or else by this.
 inline constexpr char all_bits = '\x7f';
 inline constexpr int decimals_limit = 9;
-// In a shape, ends the items of a nested value.
+// In a shape, this ends the items of a nested value.
 inline constexpr char end_of_nested = '\xff';
 
 inline constexpr std::size_t varint_size_limit = 10;
 
-// Needs room for the longest.
+// `to` must have room for varint_size_limit bytes, however small the number is.
 SOTTO_DETAIL_INLINE char* write_varint(char* to, std::uint64_t number) noexcept {
   if (SOTTO_DETAIL_LIKELY(number < 1 << 21)) {
-    // With no branch on the length, which would often be mispredicted.
+    // This has no branch on the length, which would often be mispredicted.
     const auto low = static_cast<std::uint32_t>(number);
     const std::uint32_t twice = low + (low & ~127U);
     const std::uint32_t spread = twice + (twice & ~32767U);
@@ -63,6 +65,7 @@ SOTTO_DETAIL_INLINE char* write_varint(char* to, std::uint64_t number) noexcept 
 constexpr std::uint64_t zigzag(std::uint64_t bits) { return bits << 1 ^ (0 - (bits >> 63)); }
 constexpr std::uint64_t unzigzag(std::uint64_t code) { return code >> 1 ^ (0 - (code & 1)); }
 
+// One step of the checksum. Files store the result, so unlike hash_step() it can never change.
 constexpr std::uint64_t mix(std::uint64_t state, std::uint64_t word) {
   return std::rotl((state ^ word) * 0x9e3779b97f4a7c15, 29);
 }

@@ -1,5 +1,5 @@
-// What the records of a statement have in common in a compact log: the tags and keys of their
-// items, and the decimals to which their numbers are rounded.
+// Works out a record's shape, which is what the records of one statement share in a compact log:
+// the tags and keys of their items, and the decimals to which their numbers are rounded.
 #pragma once
 
 #include <cstdint>
@@ -11,8 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
-// For each of the first 8 arguments, 4 bits: 1 more than the decimals that the format shows of
-// it, or 0 if it may show all.
+// Returns 4 bits for each of the first 8 arguments. They hold 1 more than the number of decimals
+// that the format shows of it, or 0 if the format may show them all.
 inline std::uint32_t shown_decimals(std::string_view format) noexcept {
   std::uint32_t decimals = 0;
   std::size_t next = 0;
@@ -34,7 +34,8 @@ inline std::uint32_t shown_decimals(std::string_view format) noexcept {
 }
 
 // Rounds a positive binary64 to a whole number of units of 10^-decimals, exactly, and with no
-// floating-point operation that could trap. False for a tie, and for a large or tiny number.
+// floating-point operation that could trap. Returns false for a tie, and for a large or tiny
+// number.
 SOTTO_DETAIL_INLINE bool round_to(unsigned decimals, std::uint64_t bits,
                                   std::uint64_t& units) noexcept {
   constexpr std::uint64_t one = std::uint64_t{1} << 52;
@@ -47,6 +48,7 @@ SOTTO_DETAIL_INLINE bool round_to(unsigned decimals, std::uint64_t bits,
   return scaled << (64 - shift) != std::uint64_t{1} << 63;
 }
 
+// Whether the bytes are items from end to end, with none cut short or unknown.
 inline bool are_whole(std::string_view items) noexcept {
   item_reader reader(items);
   for (item next{}; reader.read(next);) {
@@ -54,9 +56,10 @@ inline bool are_whole(std::string_view items) noexcept {
   return reader.rest().empty();
 }
 
-// Writes the parts of a shape, and tells if a number that the format rounds must keep all its bits.
-// Keys are the same in each record of a statement, except those of a map.
-SOTTO_DETAIL_OUTLINE char* write_parts(char* to, std::string_view items, std::uint32_t decimals,
+// Writes the shape of `items`, and returns its end. Sets `missed_rounding` if a number that the
+// format rounds must keep all its bits. Keys go in the shape, except a map's, which vary between
+// records.
+SOTTO_DETAIL_OUTLINE char* write_shape(char* to, std::string_view items, std::uint32_t decimals,
                                        int depth, bool keys_are_fixed,
                                        bool& missed_rounding) noexcept {
   item_reader reader(items);
@@ -70,7 +73,7 @@ SOTTO_DETAIL_OUTLINE char* write_parts(char* to, std::string_view items, std::ui
       missed_rounding = missed_rounding || (shown != 0 && !rounds);
     } else if (next.type == item_type::nested && next.size != 0 && depth < depth_limit &&
                are_whole(next.nested().items())) {
-      to = write_parts(store(store(to, in_shape), *next.data), next.nested().items(), 0, depth + 1,
+      to = write_shape(store(store(to, in_shape), *next.data), next.nested().items(), 0, depth + 1,
                        next.nested().kind() != nested_kind::map, missed_rounding);
       to = store(to, end_of_nested);
     } else if (next.type == item_type::text && next.size < 128 &&

@@ -1,4 +1,5 @@
-// Numbers the texts that a compact log refers to, and tracks which of them its file holds.
+// Gives a number to each text that a compact log repeats, and tracks which of those texts the file
+// already holds.
 #pragma once
 
 #include <cstdint>
@@ -6,29 +7,13 @@
 #include <string_view>
 
 #include "../base/array.hpp"
+#include "../base/hash.hpp"
 #include "../render/escape.hpp"
 #include "format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
-// Weaker than hash_text, but cheap enough for every string of every record.
-SOTTO_DETAIL_INLINE std::uint32_t quick_hash(std::string_view text) noexcept {
-  const char* const at = text.data();
-  const std::size_t size = text.size();
-  std::uint64_t state = size;
-  if (size >= 8) {
-    for (std::size_t done = 0; done + 8 < size; done += 8)
-      state = mix(state, load<std::uint64_t>(at + done));
-    state ^= load<std::uint64_t>(at + size - 8);
-  } else if (size >= 4) {
-    state ^= std::uint64_t{load<std::uint32_t>(at)} << 32 | load<std::uint32_t>(at + size - 4);
-  } else {
-    for (const char c : text) state = state << 8 | static_cast<unsigned char>(c);
-  }
-  return static_cast<std::uint32_t>((state ^ state >> 32) * 0x9e3779b97f4a7c15 >> 32);
-}
-
-// memcmp without a call, for short texts.
+// Compares as memcmp does, but without a call, which would cost more than comparing a short text.
 SOTTO_DETAIL_INLINE bool same_bytes(const char* other, std::string_view text) noexcept {
   const std::size_t size = text.size();
   const auto differences = [&](std::size_t at) {
@@ -40,35 +25,40 @@ SOTTO_DETAIL_INLINE bool same_bytes(const char* other, std::string_view text) no
   return found == 0;
 }
 
-// Entries are only ever added, until it is cleared. It allocates at the start, so that a crash
-// report needs no heap.
-class table {
+// Entries are only ever added, until the table is cleared. It allocates at the start, so that a
+// crash report needs no heap. It has no lock: it belongs to one block_encoder.
+class text_table {
  public:
   static constexpr std::uint32_t none = UINT32_MAX;
 
-  struct entry {
+  struct stored_text {
     std::uint32_t offset;
     std::uint32_t size;
-    std::uint8_t copies;  // how many of the file's blocks define it
-    bool is_used;         // by the open block
+    std::uint8_t copies;  // How many of the file's blocks define it.
+    bool is_used;         // Whether the open block refers to it.
   };
 
-  SOTTO_DETAIL_COLD table() {
+  SOTTO_DETAIL_COLD text_table() {
     entries_.reserve(entry_limit);
     used_.reserve(entry_limit);
   }
 
-  // Leaves room for what one more record must add.
+  SOTTO_DETAIL_INLINE static std::uint32_t hash_of(std::string_view text) noexcept {
+    return static_cast<std::uint32_t>(hash_text(text));
+  }
+
+  // The table counts as full while it still has room for what one more record must add.
   bool is_full() const noexcept {
     return entries_.size() + 4 > entry_limit || bytes_.size() > bytes_wanted;
   }
 
-  entry& operator[](std::uint32_t index) const noexcept { return entries_[index]; }
+  stored_text& operator[](std::uint32_t index) const noexcept { return entries_[index]; }
   std::string_view text_of(std::uint32_t index) const noexcept {
     return {bytes_.data() + entries_[index].offset, entries_[index].size};
   }
 
-  // It may miss an entry whose hash is crowded, which costs only a second copy.
+  // Returns the text's index, or `none`. It may miss an entry whose hash is crowded, which costs
+  // only a second copy.
   SOTTO_DETAIL_INLINE std::uint32_t find(std::string_view text, std::uint32_t hash) const noexcept {
     for (std::uint32_t probe = 0; probe < probe_limit; ++probe) {
       const std::uint32_t place = places_[(hash + probe) % place_count];
@@ -92,19 +82,19 @@ class table {
     return index;
   }
 
-  // The open block refers to the entry.
+  // Notes that the open block refers to the entry.
   SOTTO_DETAIL_INLINE void use(std::uint32_t index) {
     if (SOTTO_DETAIL_UNLIKELY(!entries_[index].is_used)) use_first(index);
   }
 
-  // No less than the bytes that append_definitions will add.
+  // Returns at least the number of bytes that append_definitions() will add.
   std::size_t definitions_size() const noexcept { return definitions_size_; }
 
-  // An entry is defined in the first two blocks that use it, so that no block depends on any one
-  // other.
+  // Appends the definitions that the open block needs. An entry is defined in the first two blocks
+  // that use it, so that losing any one block loses no other.
   SOTTO_DETAIL_OUTLINE void append_definitions(buffer& out, std::uint64_t table_number) {
     for (const std::uint32_t index : used_) {
-      entry& each = entries_[index];
+      stored_text& each = entries_[index];
       each.is_used = false;
       if (each.copies == 2) continue;
       ++each.copies;
@@ -119,7 +109,7 @@ class table {
 
   SOTTO_DETAIL_COLD void forget_definitions() noexcept {
     definitions_size_ = 0;
-    for (entry& each : entries_) {
+    for (stored_text& each : entries_) {
       each.copies = 0;
       if (each.is_used) definitions_size_ += each.size + definition_overhead;
     }
@@ -142,16 +132,17 @@ class table {
 
   SOTTO_DETAIL_OUTLINE void use_first(std::uint32_t index) {
     used_.push_back(index);
-    entry& each = entries_[index];
+    stored_text& each = entries_[index];
     each.is_used = true;
     if (each.copies < 2) definitions_size_ += each.size + definition_overhead;
   }
 
   buffer bytes_{2 * bytes_wanted};
-  array<entry> entries_;
+  array<stored_text> entries_;
   array<std::uint32_t> used_;
   std::size_t definitions_size_ = 0;
-  std::uint32_t places_[place_count]{};  // half of an entry's hash, and its index plus 1
+  // A hash table. Each place holds the top half of an entry's hash and its index plus 1, or else 0.
+  std::uint32_t places_[place_count]{};
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact
