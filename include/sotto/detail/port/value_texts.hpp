@@ -27,7 +27,8 @@ SOTTO_DETAIL_BACK_END std::optional<std::string> rewrite_format(std::string_view
 
 // These extend the draft's text.
 
-// UTF-8, UTF-16 or UTF-32 by the `width` of a unit, as UTF-8. A bad wide unit gives U+FFFD.
+// Converts UTF-16 or UTF-32 to UTF-8, by the `width` of a unit. A bad unit gives U+FFFD. Units of
+// one byte are copied.
 SOTTO_DETAIL_BACK_END void extend_with_wide(draft&, const void* units, std::size_t count,
                                             std::size_t width) noexcept;
 

@@ -1,4 +1,4 @@
-// Dates and times of day, computed once a second.
+// Prints dates and times of day. The text is worked out once a second, and copied for each record.
 #pragma once
 
 #include <cstdint>
@@ -11,15 +11,17 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 enum class time_zone { local, utc };
 
+// Holds the text of the second that it was last moved to. It has no lock: its owner serialises the
+// calls. Moving a local calendar to another second may take the C library's lock on the zone.
 class calendar {
  public:
   explicit calendar(time_zone zone) noexcept
       : follows_zone_(zone == time_zone::local), zone_(zone) {
-    // Reads the zone now, so that there is an offset to use after freeze_zone().
+    // Read the zone now, so that there is an offset to use after freeze_zone().
     load_second(wall_time());
   }
 
-  // Returns the nanoseconds within the second.
+  // Makes `time` the current one, and returns its nanoseconds within the second.
   SOTTO_DETAIL_INLINE std::uint32_t move_to(std::int64_t time) noexcept {
     const auto within = [&] { return static_cast<std::uint64_t>(time) - second_start_; };
     if (SOTTO_DETAIL_UNLIKELY(within() >= ns_per_second)) load_second(time);
@@ -50,11 +52,12 @@ class calendar {
 
   std::int64_t offset() const noexcept { return offset_; }  // seconds east of UTC
   std::int64_t day() const noexcept { return floor_divide(local_second(), seconds_per_day); }
-  // The second at which the hour began, so the hour that the end of summer time repeats is a new
-  // one.
+  // Returns the second since the epoch at which the hour began. So the hour that the end of summer
+  // time repeats counts as a new one.
   std::int64_t hour() const noexcept { return floor_divide(local_second(), 3600) * 3600 - offset_; }
 
-  // For a signal handler, which must not take the C library's lock.
+  // Keeps the present offset from now on. A signal handler calls this, since it must not take the C
+  // library's lock.
   void freeze_zone() noexcept { follows_zone_ = false; }
 
  private:

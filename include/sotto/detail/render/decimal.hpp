@@ -1,4 +1,5 @@
-// Decimal digits, eight at a time. Numbers are most of the work of rendering a record.
+// Writes integers in decimal, eight digits at a time. Numbers are most of the work of printing a
+// record. Each function returns the end of what it wrote.
 #pragma once
 
 #include <bit>
@@ -8,13 +9,13 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The functions here may write anything in this many bytes, whatever end they return.
+// A caller must have this much room. The functions may write past the end that they return.
 inline constexpr std::size_t number_size_limit = 32;
 
 inline constexpr std::uint64_t eight_digits = 100'000'000;
 
-// The digits of a number below 10^8, one in each byte, the first in the lowest. It halves the
-// number three times, dividing all the parts with one multiplication.
+// Returns the digits of a number below 10^8, one in each byte, the first in the lowest. It halves
+// the number three times, dividing all the parts with one multiplication.
 SOTTO_DETAIL_INLINE constexpr std::uint64_t spread_digits(std::uint32_t number) noexcept {
   const std::uint64_t fours = number / 10'000 | std::uint64_t{number % 10'000} << 32;
   const std::uint64_t hundreds = fours * 10'486 >> 20 & 0x0000007f0000007f;
@@ -30,19 +31,19 @@ SOTTO_DETAIL_INLINE char* write_spread(char* to, std::uint64_t digits, int count
   return to + count;
 }
 
-// Exactly `count` digits, from 1 to 8, of a number below 10^8.
+// Writes exactly `count` digits, from 1 to 8, of a number below 10^8.
 SOTTO_DETAIL_INLINE char* write_padded(char* to, std::uint32_t number, int count) noexcept {
   return write_spread(to, spread_digits(number) >> (8 - count) * 8, count);
 }
 
-// A number below 10^8.
+// Writes a number below 10^8, with no leading zeros.
 SOTTO_DETAIL_INLINE char* write_short(char* to, std::uint32_t number) noexcept {
   const std::uint64_t digits = spread_digits(number);
   const int zeros = std::countr_zero(digits | std::uint64_t{1} << 56) / 8;
   return write_spread(to, digits >> zeros * 8, 8 - zeros);
 }
 
-// The same, in half the time for a number below 10^4.
+// Does what write_short() does, in half the time if the number is below 10^4.
 SOTTO_DETAIL_INLINE char* write_mostly_small(char* to, std::uint32_t number) noexcept {
   if (SOTTO_DETAIL_UNLIKELY(number >= 10'000)) return write_short(to, number);
   const std::uint32_t hundreds = number * 10'486 >> 20;
@@ -53,7 +54,7 @@ SOTTO_DETAIL_INLINE char* write_mostly_small(char* to, std::uint32_t number) noe
   return write_spread(to, digits >> zeros * 8, 4 - zeros);
 }
 
-// Exactly `count` digits of a number that has no more.
+// Writes exactly `count` digits, of a number that has no more than that.
 SOTTO_DETAIL_OUTLINE char* write_digits(char* to, std::uint64_t number, int count) noexcept {
   if (count > 8) {
     to = write_digits(to, number / eight_digits, count - 8);
@@ -69,13 +70,13 @@ SOTTO_DETAIL_OUTLINE char* write_unsigned(char* to, std::uint64_t number) noexce
                       static_cast<std::uint32_t>(number % eight_digits), 8);
 }
 
-// The same, with no call for most numbers.
+// Does what write_unsigned() does, and makes no call for a number below 10^8.
 SOTTO_DETAIL_INLINE char* write_integer(char* to, std::uint64_t number) noexcept {
   return number < eight_digits ? write_short(to, static_cast<std::uint32_t>(number))
                                : write_unsigned(to, number);
 }
 
-// `ten` is 'a' or 'A'.
+// `ten` is the digit for ten, 'a' or 'A'.
 SOTTO_DETAIL_OUTLINE char* write_hex(char* to, std::uint64_t number, char ten) noexcept {
   char* const end = to + (67 - std::countl_zero(number | 1)) / 4;
   const char* const digits = ten == 'a' ? "0123456789abcdef" : "0123456789ABCDEF";

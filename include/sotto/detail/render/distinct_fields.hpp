@@ -1,4 +1,4 @@
-// The fields of a record, or the members of a value, with each key once.
+// Lists the fields of a record, or the members of a value, with each key only once.
 #pragma once
 
 #include <cstdint>
@@ -10,11 +10,12 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Some readers refuse an object that repeats a key, so the last field of a name stands for all. It
-// allocates only for more than `few` fields, and its time is linear.
+// Some readers refuse an object that repeats a key, so the last field of a name stands for all.
+// This allocates only for more than `few` fields, and its time is linear. It points into the items,
+// and is a local variable that needs no lock.
 class distinct_fields {
  public:
-  struct entry {
+  struct key_value {
     item key;
     item value;
   };
@@ -35,14 +36,14 @@ class distinct_fields {
   distinct_fields(const distinct_fields&) = delete;
   distinct_fields& operator=(const distinct_fields&) = delete;
 
-  const entry* begin() const noexcept { return first_; }
-  const entry* end() const noexcept { return first_ + count_; }
+  const key_value* begin() const noexcept { return first_; }
+  const key_value* end() const noexcept { return first_ + count_; }
   bool had_repeats() const noexcept { return had_repeats_; }
 
  private:
   static constexpr std::size_t few = 32;
 
-  void add(const entry& field) {
+  void add(const key_value& field) {
     if (SOTTO_DETAIL_UNLIKELY(count_ == few)) return add_to_many(field);
     for (std::size_t i = 0; i < count_; ++i) {
       if (few_[i].key.text() != field.key.text()) continue;
@@ -53,18 +54,18 @@ class distinct_fields {
     few_[count_++] = field;
   }
 
-  SOTTO_DETAIL_COLD void add_to_many(entry field) {
+  SOTTO_DETAIL_COLD void add_to_many(key_value field) {
     while (many_.size() < few) many_.push_back(few_[many_.size()]);
     many_.push_back(field);
   }
 
-  // Goes backwards, and packs the fields that it keeps at the end.
+  // Goes through the fields backwards, and packs the fields that it keeps at the end.
   SOTTO_DETAIL_COLD void drop_repeats_of_many() {
-    array<const entry*> seen;
+    array<const key_value*> seen;
     while (seen.size() < 2 * many_.size()) seen.push_back(nullptr);
     const auto seed = reinterpret_cast<std::uintptr_t>(seen.begin());
-    entry* kept = many_.end();
-    for (const entry* field = many_.end(); field != many_.begin();) {
+    key_value* kept = many_.end();
+    for (const key_value* field = many_.end(); field != many_.begin();) {
       const std::string_view key = (--field)->key.text();
       std::size_t at = hash_text(key, seed) % seen.size();
       while (seen[at] && seen[at]->key.text() != key) at = (at + 1) % seen.size();
@@ -75,9 +76,9 @@ class distinct_fields {
     count_ = static_cast<std::size_t>(many_.end() - kept);
   }
 
-  entry few_[few];
-  array<entry> many_;
-  const entry* first_ = few_;
+  key_value few_[few];
+  array<key_value> many_;
+  const key_value* first_ = few_;
   std::size_t count_ = 0;
   bool had_repeats_ = false;
 };

@@ -1,4 +1,4 @@
-// Keeping logged text as text: it cannot forge a record, drive a terminal or break JSON.
+// Escapes logged text, so that it cannot forge a record, drive a terminal or break JSON.
 #pragma once
 
 #include <cstring>
@@ -9,8 +9,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Each spells a byte that is not valid UTF-8 as \xNN. Controls and Unicode's separators of lines
-// and paragraphs are \uNNNN in JSON, and elsewhere \xNN for each byte.
+// Every style spells a byte that is not valid UTF-8 as \xNN. Controls and Unicode's separators of
+// lines and paragraphs are \uNNNN in JSON, and elsewhere \xNN for each byte.
 enum class escaping {
   message,   // further lines are indented
   one_line,  // a name in a record's prefix
@@ -18,7 +18,8 @@ enum class escaping {
   json,
 };
 
-// The length of the multi-byte UTF-8 sequence that `text` starts with, or 0 if it is not valid.
+// Returns the length of the multi-byte UTF-8 sequence that `text` starts with, or 0 if it is not
+// valid.
 inline std::size_t utf8_length(std::string_view text) noexcept {
   const auto byte = [text](std::size_t i) { return static_cast<unsigned char>(text[i]); };
   const unsigned first = byte(0);
@@ -38,7 +39,7 @@ inline std::size_t utf8_length(std::string_view text) noexcept {
   return length;
 }
 
-// The code point of a valid UTF-8 sequence that must be escaped, or else -1.
+// Returns the code point of a valid UTF-8 sequence if it must be escaped, and otherwise -1.
 inline int control_code(const char* at, std::size_t length) noexcept {
   const auto byte = [at](int i) -> int { return static_cast<unsigned char>(at[i]); };
   if (length == 1) return byte(0) < ' ' || byte(0) == 0x7f ? byte(0) : -1;
@@ -115,9 +116,10 @@ SOTTO_DETAIL_INLINE void escape_from(buffer& out, std::size_t start) {
     rewrite_escaped(out, start, Style);
 }
 
-// The rest are for the parts of a line that are not worth inlining a copy for.
+// The functions below are not inlined. They serve the parts of a line where small code matters more
+// than speed.
 
-// Whether no style changes it.
+// Whether every style leaves the text as it is.
 SOTTO_DETAIL_OUTLINE bool is_plain_text(std::string_view text) noexcept {
   return is_plain<true>(text);
 }
@@ -135,6 +137,7 @@ void append_escaped(buffer& out, std::string_view text) {
   escape_from(out, start, Style);
 }
 
+// Inserts `count` copies of `fill` at the offset `at`.
 SOTTO_DETAIL_OUTLINE void insert_fill(buffer& out, std::size_t at, std::size_t count, char fill) {
   const std::size_t moved = out.size() - at;
   char* const place = out.reserve(count) - moved;
@@ -143,8 +146,8 @@ SOTTO_DETAIL_OUTLINE void insert_fill(buffer& out, std::size_t at, std::size_t c
   out.commit(place + count + moved);
 }
 
-// Escapes a field's key or value, which has been appended since `start`. It gets quotes if it could
-// otherwise be taken for more or less than one. JSON's escapes hold only inside quotes.
+// Escapes a field's key or value, which has been appended since `start`. It gets quotes if a reader
+// could not otherwise tell where it ends, or if it needs JSON's escapes, which hold only in quotes.
 SOTTO_DETAIL_OUTLINE void quote_field_from(buffer& out, std::size_t start,
                                            escaping style = escaping::quoted) {
   bool needs_quotes = out.size() == start;

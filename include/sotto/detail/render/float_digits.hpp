@@ -1,5 +1,6 @@
-// Everyday floating-point numbers in decimal. It is all integer arithmetic, so the host's traps,
-// rounding and flags play no part. A function that returns null leaves the number to a library.
+// Writes everyday floating-point numbers in decimal. It uses only integer arithmetic, so the host's
+// traps, rounding and flags play no part. A function that returns null leaves the number to a
+// library.
 #pragma once
 
 #include <bit>
@@ -30,7 +31,7 @@ struct double_bits {
   }
 };
 
-// The double that equals a float.
+// Returns the double that equals the float with these bits.
 inline double_bits widen(std::uint32_t bits) noexcept {
   const std::uint64_t sign = std::uint64_t{bits >> 31} << 63;
   const std::uint32_t magnitude = bits << 1 >> 1;
@@ -83,7 +84,7 @@ SOTTO_DETAIL_OUTLINE char* write_shortest_decimal(char* to, double_bits number,
   constexpr std::uint64_t low_powers[] = {1, 5, 25, 125};
   constexpr std::uint64_t high_powers[] = {
       1, 625, 390'625, 244'140'625, 152'587'890'625, 95'367'431'640'625};
-  // These three count in 1/`one` of the last digit.
+  // These three are in units of which `one` make a step of the last digit.
   const std::uint64_t last_bit = low_powers[decimals & 3] * high_powers[decimals >> 2];
   const std::uint64_t one = std::uint64_t{1} << (shift - decimals);
   const std::uint64_t rest = mantissa * last_bit & (one - 1);
@@ -107,7 +108,7 @@ SOTTO_DETAIL_OUTLINE char* write_shortest_decimal(char* to, double_bits number,
 
 inline constexpr int fixed_decimals_limit = 8;
 
-// As "%.*f" does, without the sign: a tie goes to the even digit.
+// Writes what "%.*f" does, without the sign. A tie goes to the even digit.
 inline char* write_fixed(char* to, double_bits number, int decimals) noexcept {
   const bool is_zero = number.magnitude() == 0;
   int shift = is_zero ? 63 : number.shift();

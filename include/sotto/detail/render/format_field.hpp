@@ -1,4 +1,4 @@
-// One field of a format, such as `{1:>8}`: its parser, and a value as it says to print it.
+// Parses the fields of a format, such as `{1:>8}`, and prints a value as one of them says.
 //
 // Formats were checked when they were compiled, but a recording may hold any bytes.
 #pragma once
@@ -29,6 +29,8 @@ struct format_step {
   simple_spec simple{};
 };
 
+// Reads the steps of a format one by one. The steps point into the format. It accepts any bytes,
+// and is a local variable that needs no lock.
 class format_parser {
  public:
   explicit format_parser(std::string_view format) noexcept
@@ -119,7 +121,7 @@ inline const char* append_flat_field(buffer& out, const format_step& field, bool
   return nullptr;
 }
 
-// Shows the plain value and the cause, in place of all from `start` on.
+// Replaces everything from `start` on with the plain value and the cause of the error.
 SOTTO_DETAIL_COLD void refuse_field(buffer& out, std::size_t start, item value, const char* cause) {
   out.truncate(start);
   append_scalar(out, value);

@@ -1,4 +1,4 @@
-// A site's format, parsed once and applied to the decoded arguments of each record.
+// Parses a site's format once, and applies it to the arguments of each record.
 #pragma once
 
 #include <string_view>
@@ -8,9 +8,10 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// It does not change after assign(), so any number of threads may apply it with no lock.
 class format_plan {
  public:
-  // The plan points into `format`, which buffer::padding bytes must follow.
+  // The plan points into `format`, after which buffer::padding more bytes must be readable.
   SOTTO_DETAIL_COLD void assign(std::string_view format) {
     format_ = format;
     steps_.truncate(0);
@@ -23,7 +24,7 @@ class format_plan {
     }
   }
 
-  // Takes the arguments from the front of `items`.
+  // Appends the formatted text, and removes its arguments from the front of `items`.
   SOTTO_DETAIL_INLINE void apply(buffer& out, item_reader& items) const {
     if (SOTTO_DETAIL_UNLIKELY(!in_order_)) {
       items = item_reader(apply_in_any_order(out, items));
@@ -40,7 +41,7 @@ class format_plan {
   }
 
  private:
-  // This and the next return the items after those that they took.
+  // These two functions return the items that come after the arguments that they took.
   SOTTO_DETAIL_OUTLINE static std::string_view append_next(buffer& out, const format_step& step,
                                                            item_reader items) {
     if (item value{}; !items.next_is(item_role::argument) || !items.read(value)) {

@@ -1,4 +1,5 @@
-// The parts of a record's content: contexts, message and fields. Nothing here escapes.
+// Prints the parts of a record's content: its contexts, its message and its fields. The caller
+// escapes the text.
 //
 // Items come in this order: contexts and scoped fields, the format's arguments, then operands and
 // fields in any order.
@@ -14,7 +15,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 SOTTO_DETAIL_OUTLINE void append_contexts(buffer& out, std::string_view items) {
   item_reader reader(items);
   const std::size_t start = out.size();
-  // They come before the message's own items.
+  // Contexts come before the message's own items, so stop at the first of those.
   for (item next{}; !reader.next_is(item_role::argument) && !reader.next_is(item_role::operand) &&
                     reader.read(next);) {
     if (next.role != item_role::context || next.size == 0) continue;
@@ -28,7 +29,7 @@ inline bool starts_with_scopes(std::string_view items) noexcept {
   return reader.next_is(item_role::context) || reader.next_is(item_role::key);
 }
 
-// As a std::ostream in its default state prints it.
+// Prints the value as a std::ostream in its default state would.
 inline void append_operand(buffer& out, item value) {
   if (is_floating(value)) {
     append_double<item_role::operand>(out, bits_of(value));
@@ -39,7 +40,7 @@ inline void append_operand(buffer& out, item value) {
   }
 }
 
-// Returns whether the record has fields.
+// Appends the formatted arguments and then the operands. Returns whether the record has fields.
 SOTTO_DETAIL_OUTLINE bool append_message(buffer& out, const format_plan& format,
                                          std::string_view items) {
   item_reader reader(items);
@@ -62,12 +63,12 @@ SOTTO_DETAIL_OUTLINE bool append_message(buffer& out, const format_plan& format,
   return has_fields;
 }
 
-// A message that ends in a newline gets no second one.
+// Drops one newline from the end of the message at `start`, since the line will get its own.
 SOTTO_DETAIL_INLINE void drop_final_newline(buffer& out, std::size_t start) noexcept {
   if (out.size() > start && out.end()[-1] == '\n') out.truncate(out.size() - 1);
 }
 
-// Calls `visit(key, value)`.
+// Calls `visit(key, value)` for each field, in order and with any repeats.
 template <class Visit>
 void for_each_field(std::string_view items, Visit visit) {
   item_reader reader(items);

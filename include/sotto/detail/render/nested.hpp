@@ -1,4 +1,5 @@
-// Ranges, tuples and described objects as text. Safe on any bytes.
+// Prints ranges, tuples and described objects as text. It is safe on any bytes, since a recording
+// may be damaged.
 #pragma once
 
 #include <string_view>
@@ -7,7 +8,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// As fmt prints it for `{}`. `depth` counts the values that this one is inside.
+// Prints any item as fmt would for `{}`. `depth` counts the values that this one is inside.
 inline void append_argument(buffer& out, item value, int depth = 0);
 
 inline bool has_kind(const item& value, nested_kind kind) noexcept {
@@ -78,7 +79,8 @@ inline bool is_self_delimiting(const item& member) noexcept {
   return member.nested().kind() < nested_kind::joined;
 }
 
-// An object that has a format of its own. Repeated fields would multiply its text at each depth.
+// Prints an object that has a format of its own. Its growth is limited, since a format that repeats
+// a field would multiply the text at each depth.
 SOTTO_DETAIL_OUTLINE void append_formatted_object(buffer& out, std::string_view format,
                                                   item_reader members, int depth) {
   item values[argument_limit];

@@ -11,7 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A copy of a site, with all that can be rendered before any of its records.
+// Owns a copy of a site, with the text and the parsed format that all its records share. It changes
+// only in assign(), so threads may read it with no lock.
 class prepared_site : public site {
  public:
   prepared_site() = default;
@@ -35,12 +36,13 @@ class prepared_site : public site {
 
   std::string_view description() const noexcept { return description_; }  // as items
   std::uint64_t hash() const noexcept { return hash_; }  // of the description; never 0
-  // What the text format has between the thread and the message, for buffer::append_padded.
+  // Returns " file:line] " as the text format has it. It is padded, for buffer::append_padded().
   std::string_view text_part() const noexcept { return text_part_; }
   const format_plan& plan() const noexcept { return plan_; }
 
  private:
-  // Readers of glog's prefix need a name without a colon, and digits, which log_text may not get.
+  // Readers of glog's prefix need a name that has no colon and a line that is all digits.
+  // log_text() can be given anything, so both are mended here.
   void append_text_part(const site& origin) {
     std::string_view name = base_name(origin.file);
     if (name.empty()) name = "unknown";
@@ -63,7 +65,8 @@ class prepared_site : public site {
   format_plan plan_;
 };
 
-// Who wrote a record. Trivially copyable, so it can pass through a ring.
+// Says which process and thread wrote a record. It is trivially copyable, so it can pass through a
+// ring.
 struct thread_label {
   thread_label() = default;
   SOTTO_DETAIL_COLD thread_label(std::uint32_t process_id, std::uint32_t thread_id,
@@ -77,7 +80,7 @@ struct thread_label {
 
   std::string_view name() const noexcept { return {name_text, name_size}; }
 
-  // Needs room for the whole of id_text.
+  // `to` must have room for the whole of id_text.
   char* write_id(char* to) const noexcept {
     std::memcpy(to, id_text, sizeof id_text);
     return to + id_size;
@@ -95,8 +98,8 @@ struct resolved_record {
   const prepared_site& origin;
   const thread_label& thread;
   std::int64_t time;            // nanoseconds since the epoch
-  std::string_view items;       // those after any description of the site or thread
-  bool has_given_time = false;  // from log_record, so it says nothing of the present
+  std::string_view items;       // without any description of the site or thread
+  bool has_given_time = false;  // log_record() gave the time, so it may not be the present.
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -1,4 +1,5 @@
-// The common format specifications, such as `.2f`, `>8`, `#x` and `08`, without a call to fmt.
+// Applies the common format specifications, such as `.2f`, `>8`, `#x` and `08`, without a call to
+// fmt.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +10,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// [[fill]align][+][#][0][width][.precision][type], where every version of fmt gives the same text.
+// A parsed [[fill]align][+][#][0][width][.precision][type]. It takes on only the cases for which
+// every version of fmt gives the same text. It is a plain value, and needs no lock.
 class simple_spec {
  public:
   SOTTO_DETAIL_OUTLINE void parse(std::string_view spec) noexcept {
@@ -33,7 +35,7 @@ class simple_spec {
                  (!prefix_ || is_hex()) && (type_ != 0 || spec.empty() || spec.back() != 0);
   }
 
-  // False, with nothing appended, if the value is left to fmt.
+  // Returns false, having appended nothing, if the value is left to fmt.
   SOTTO_DETAIL_OUTLINE bool append(buffer& out, item value) const {
     if (!is_simple_) return false;
     const std::size_t start = out.size();
@@ -60,7 +62,7 @@ class simple_spec {
  private:
   bool is_hex() const noexcept { return type_ == 'x' || type_ == 'X'; }
 
-  // `digits_start` moves past the sign and the prefix.
+  // Moves `digits_start` past the sign and the prefix.
   bool append_number(buffer& out, item value, std::size_t& digits_start) const {
     const bool is_fixed = type_ == 'f';
     if (is_fixed ? !is_floating(value)

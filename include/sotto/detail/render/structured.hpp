@@ -81,7 +81,7 @@ class structured_encoder {
     std::uint32_t size_after_service = 0;
   };
 
-  // All but the last eight digits are the same for a tenth of a second.
+  // All but the last eight digits stay the same for a tenth of a second, so their text is cached.
   SOTTO_DETAIL_OUTLINE char* write_nanoseconds(char* to, std::int64_t time) noexcept {
     const std::uint64_t count = time < 0 ? 0 : absolute(time);
     if (count < eight_digits) return write_unsigned(to, count);

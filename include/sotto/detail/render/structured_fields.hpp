@@ -39,7 +39,7 @@ SOTTO_DETAIL_OUTLINE std::optional<item> wrapped_number(nested_value value) noex
   return has_digits && is_json_number(only.text()) ? std::optional(only) : std::nullopt;
 }
 
-// Appends to one line, and lives only while that is made.
+// Appends to one line, and lives only while that is made, so it needs no lock.
 class field_writer {
  public:
   field_writer(buffer& out, const layout& format) noexcept
@@ -84,7 +84,7 @@ class field_writer {
   void put(std::string_view text) { append_text(out_, text); }
   void put(char c) { out_.append(c); }
 
-  // OTLP refuses a whole request for an id that is not so many hexadecimal digits.
+  // OTLP refuses a whole request for an id that is not `digits` hexadecimal digits.
   bool is_id(const item& value, std::size_t digits) const noexcept {
     if (!is_otlp_) return true;
     if (value.type != item_type::text || value.size != digits) return false;
@@ -113,8 +113,8 @@ class field_writer {
     put('"');
   }
 
-  // Puts "fields." before the key at `start` if it is empty or one of the line's own, and then also
-  // before a key that has that prefix already.
+  // Puts "fields." before the key at `start` if it is empty or one of the line's own. A key that
+  // has that prefix already gets another, so that the two cannot clash.
   SOTTO_DETAIL_OUTLINE void avoid_taken_key(std::size_t start, std::size_t size) {
     constexpr std::string_view prefix = "fields.";
     const std::string_view key(out_.data() + start, size);
@@ -125,7 +125,7 @@ class field_writer {
     copy_bytes(out_.data() + start, prefix);
   }
 
-  // logfmt has no way to quote a key.
+  // Prints a field in logfmt. That has no way to quote a key, so `_` replaces its awkward bytes.
   SOTTO_DETAIL_OUTLINE void append_pair(item key, item value) {
     put(' ');
     const std::size_t key_start = out_.size();

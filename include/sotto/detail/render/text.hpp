@@ -1,6 +1,9 @@
-// The text format, whose prefix is glog's:
+// Prints a record in the text format, whose prefix is glog's:
 //
 //   I20261225 16:09:14.123470 4711 conn.cc:57] accept: peer ok user=ann ms=12
+//
+// It is the default format, so it is straight code and not a list of steps: the time, the thread's
+// id and the site are each one copy of a text that is ready.
 #pragma once
 
 #include <string_view>
@@ -10,14 +13,15 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A key or a value.
+// Prints a field's key or value, in quotes if it needs them.
 SOTTO_DETAIL_OUTLINE void append_field_part(buffer& out, const item& part) {
   const std::size_t start = out.size();
   append_argument(out, part);
   if (is_textual(part)) quote_field_from(out, start);
 }
 
-// A blank goes before each field, unless nothing has been appended since `start`.
+// Prints the fields as key=value. A blank goes before each, unless nothing has been appended since
+// `start`.
 SOTTO_DETAIL_OUTLINE void append_text_fields(buffer& out, std::size_t start,
                                              std::string_view items) {
   for_each_field(items, [&](const item& key, const item& value) {

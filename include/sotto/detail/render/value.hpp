@@ -1,4 +1,4 @@
-// Numbers, characters and strings as text.
+// Prints the items that hold no others: numbers, characters, addresses and strings.
 #pragma once
 
 #include <fmt/format.h>
@@ -14,7 +14,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Whether its text may hold any bytes.
+// Whether the item's text may hold any bytes, and so may need escaping.
 inline bool is_textual(const item& value) noexcept {
   return value.type >= item_type::text || value.type == item_type::character;
 }
@@ -27,16 +27,17 @@ inline bool is_floating(const item& value) noexcept {
   return value.type == item_type::float32 || value.type == item_type::float64;
 }
 
-// Of an item that is_floating.
+// The item must be a float or a double.
 SOTTO_DETAIL_OUTLINE double_bits bits_of(item value) noexcept {
   return value.type == item_type::float32 ? widen(load<std::uint32_t>(value.data))
                                           : load<double_bits>(value.data);
 }
 
-// Unlike a cast, it does not trap on a signalling NaN.
+// Unlike a cast, this does not trap on a signalling NaN.
 inline double to_double(item value) noexcept { return __builtin_bit_cast(double, bits_of(value)); }
 
-// `format` has one field, and may lie in `out` from `start` on. The text replaces all from there.
+// Replaces everything in `out` from `start` on with the formatted value. `format` has one field,
+// and may itself lie in the part that is replaced.
 SOTTO_DETAIL_OUTLINE void format_with_fmt(buffer& out, std::size_t start, std::string_view format,
                                           item value) {
   fmt::memory_buffer text;
@@ -68,7 +69,7 @@ SOTTO_DETAIL_OUTLINE void append_number(buffer& out, std::int64_t number) {
   out.commit(write_unsigned(at + (number < 0 ? 1 : 0), absolute(number)));
 }
 
-// The slower ways of append_double.
+// Prints the numbers that the fast way of append_double() does not take.
 SOTTO_DETAIL_OUTLINE void append_unusual_double(buffer& out, double_bits number, item_role role) {
   char* const at = out.reserve(number_size_limit);
   if (role == item_role::operand) {
@@ -83,8 +84,8 @@ SOTTO_DETAIL_OUTLINE void append_unusual_double(buffer& out, double_bits number,
   }
 }
 
-// An operand as "%g" prints it, and an argument as fmt does for `{}`. It calls only in its last
-// step, so it saves no registers.
+// Prints an operand as "%g" does, and an argument as fmt does for `{}`. Its only call is its last
+// step, so it need not save any register.
 template <item_role Role>
 SOTTO_DETAIL_OUTLINE void append_double(buffer& out, double_bits number) {
   char* const at = out.end();
@@ -95,7 +96,7 @@ SOTTO_DETAIL_OUTLINE void append_double(buffer& out, double_bits number) {
   out.commit(end);
 }
 
-// As fmt prints it for `{}`. Nothing for a nested value, which append_argument prints.
+// Prints the value as fmt does for `{}`. It prints nothing for a nested one: see append_argument().
 SOTTO_DETAIL_OUTLINE void append_scalar(buffer& out, item value) {
   char* const at = out.reserve(number_size_limit);
   switch (value.type) {
@@ -116,8 +117,8 @@ SOTTO_DETAIL_OUTLINE void append_scalar(buffer& out, item value) {
   }
 }
 
-// The short way with the commonest types. False if the next item is none of them, or has another
-// role than `Role`, which is argument or operand.
+// Prints the next item quickly if it is a string, an integer or a double, and has the role `Role`,
+// which is argument or operand. Otherwise it reads nothing and returns false.
 template <item_role Role>
 SOTTO_DETAIL_INLINE bool append_next_if_common(buffer& out, item_reader& items) {
   if (std::string_view text; items.read(Role, text)) {

@@ -1,4 +1,4 @@
-// The allow-list of types whose formatting is deferred: numbers, addresses and strings. Anything
+// Lists the types whose formatting is deferred: numbers, addresses and strings. Anything
 // else may refer to memory that is gone by then, and is formatted on the calling thread.
 //
 // hold() reduces a value to one of a few small types, so that call sites share the code behind
@@ -56,7 +56,7 @@ SOTTO_DETAIL_INLINE auto hold(const T& value) noexcept {
   } else if constexpr (one_of<T, std::string>) {
     return &value;
   } else if constexpr (char_array<T> && std::extent_v<T> != 0) {
-    // Folds to a constant for a literal, and stays inside an array that has no terminator.
+    // This folds to a constant for a literal, and stays inside an array that has no terminator.
     const auto* end = static_cast<const char*>(__builtin_memchr(value, '\0', sizeof value));
     return std::string_view(value, end ? static_cast<std::size_t>(end - value) : sizeof value);
   } else if constexpr (char_array<T> || c_string<T>) {

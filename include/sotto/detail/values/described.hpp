@@ -1,4 +1,5 @@
-// Finding a type's sotto_describe, and what it leads to. <sotto/describe.hpp> has the contract.
+// Finds a type's sotto_describe, and works out at compile time what kind of value that leads to.
+// <sotto/describe.hpp> has the contract.
 #pragma once
 
 #include <string_view>
@@ -10,7 +11,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 namespace describe_probe {
 
-// Rules out a sotto_describe that could take the value only by converting it to another class.
+// This fallback also needs a conversion. So a sotto_describe that could take the value only by
+// converting it to another class is ambiguous with it, and does not count.
 struct anything {
   template <class T>
   anything(const T&);  // NOLINT(google-explicit-constructor)
@@ -41,7 +43,7 @@ SOTTO_DETAIL_INLINE decltype(auto) describe(const T& value) {
 
 using describe_probe::describe;
 
-// A sotto::object.
+// Whether `T` is a sotto::object.
 template <class T>
 concept object_value = requires {
   typename T::sotto_members;
@@ -54,7 +56,7 @@ concept described = !deferrable<T> && (object_value<T> || describe_probe::finds_
 template <class T>
 using description = decltype(detail::describe(std::declval<const T&>()));
 
-// Descriptions may form a cycle, so what follows them at compile time gives up at this depth.
+// Descriptions may form a cycle, so code that follows them at compile time gives up at this depth.
 inline constexpr int description_lookahead = 6;
 
 // A format is checked against the number that `T` is described as, or else against a string.
@@ -78,8 +80,8 @@ struct format_argument<T> {
   using type = decltype(stand_in_for<T>());
 };
 
-// Whether `Kept`, a value or a reference, comes down to a fixed list of numbers and strings, none
-// of which lies inside a value that goes when its description does.
+// Whether `Kept`, a value or a reference, is flat: it comes down to a fixed list of numbers and
+// strings, and the strings outlive the description. A flat value is encoded straight into a ring.
 template <class Kept, int Depth = 0, class T = std::remove_cvref_t<Kept>>
 consteval bool is_flat() {
   constexpr bool may_own =
@@ -98,7 +100,7 @@ consteval bool is_flat() {
   }
 }
 
-// A flat value as one that encoded_size() and encode() take.
+// Turns a flat value into one that encoded_size() and encode() take.
 template <class T>
 SOTTO_DETAIL_INLINE auto flatten(const T& value) {
   if constexpr (object_value<T>) {

@@ -1,4 +1,4 @@
-// What a sotto::object holds, and how one of numbers and strings is encoded in a single pass.
+// Holds the members of a sotto::object, and encodes an object of numbers and strings in one pass.
 #pragma once
 
 #include <cstddef>
@@ -13,7 +13,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A name, a format or a key, which is read after sotto_describe has returned.
+// A parameter for a name, a format or a key. These are read after sotto_describe has returned, so
+// it refuses a temporary string.
 struct lasting_text : text_or_null {
   lasting_text() = default;
 
@@ -36,6 +37,8 @@ using kept_member = std::conditional_t<
          (std::is_same_v<Value, std::string> || std::is_trivially_copy_constructible_v<Value>)),
     Value, const Value&>;
 
+// The members form a list of types: no_members is the empty list, and member_list adds one at the
+// end.
 struct no_members {
   template <int Depth>
   static consteval bool are_flat() {
@@ -72,7 +75,7 @@ struct member_list {
 template <class Members>
 struct object_parts {
   std::string_view name;
-  std::string_view format;  // empty: the members as fields
+  std::string_view format;  // If it is empty, the members print as key=value.
   [[no_unique_address]] Members members;
 
   SOTTO_DETAIL_INLINE auto flat() const {

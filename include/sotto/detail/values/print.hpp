@@ -1,4 +1,5 @@
-// Formatting on the calling thread, for what cannot be deferred.
+// Runs the user's formatters and operator<< on the calling thread, for values that cannot be
+// deferred, and keeps what they throw from leaving the statement.
 #pragma once
 
 #include <exception>
@@ -14,8 +15,10 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Marks a frame as running the user's code. That code may suspend a fiber, which may then resume on
-// another thread, so the thread is looked up only in calls of their own.
+// Marks a stack frame as running the user's code, so that formatters which log can nest only so
+// deep. That code may suspend a fiber, which may resume on another thread. So the thread is looked
+// up only in functions that are not inlined, where no cached address can be stale. It needs no
+// lock.
 class user_code_frame {
  public:
   SOTTO_DETAIL_OUTLINE explicit user_code_frame(const void* frame) noexcept
@@ -65,7 +68,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool run_user_code(const Work& work,
   return succeeded;
 }
 
-// `what` is from run_user_code().
+// Extends the draft's text with why a value is missing. `what` is as run_user_code() gives it.
 SOTTO_DETAIL_COLD void add_failure_note(draft& record, const char* what) noexcept {
   if (!what) return record.extend_text("[left out: nested too deeply]");
   for (const char* part : {"[exception: ", what, "]"}) record.extend_text(part);
@@ -93,8 +96,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_r
   record.end_text();
 }
 
-// Deferred formatting prints a null C string, which fmt refuses, and stays inside an array that has
-// no terminator, which fmt does not.
+// printable() adapts an argument so that fmt treats it as deferred formatting would. fmt by itself
+// refuses a null C string, and reads past an array that has no terminator.
 template <class T>
 SOTTO_DETAIL_INLINE const T& printable(const T& value) noexcept {
   return value;
@@ -140,6 +143,7 @@ SOTTO_DETAIL_INLINE T printable(const T& argument) noexcept {
   return argument;
 }
 
+// Applies a format at once, and adds its text as one item. It does not redact.
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_now(draft& record, item_role role, std::string_view format,
                                            const Args&... args) {
@@ -153,8 +157,8 @@ concept streamable = requires(std::ostream& stream, T&& value) {
   stream << static_cast<T&&>(value);
 };
 
-// The draft's stream, through which every later operand then goes. An operand that made it fail,
-// as an empty streambuf does, must not silence the rest.
+// Returns the draft's stream, through which every later operand then goes. An operand that made it
+// fail, as an empty streambuf does, must not silence the rest.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE std::ostream& operand_stream(draft& record) {
   if (!record.stream) the_port().make_stream(record);
   if (!record.streaming) reset_stream(record);
@@ -173,7 +177,8 @@ SOTTO_DETAIL_OUTLINE void add_streamed(draft& record, T&& value) {
 
 namespace inserter_probe {
 
-// Loses to a type's own operator<<, and wins over a conversion, as to an integer.
+// This operator loses to a type's own operator<<, and wins over one that needs a conversion, as to
+// an integer. So the type of the result shows whether the type has its own.
 struct none {};
 template <class T>
 none operator<<(std::ostream&, const T&);

@@ -32,7 +32,8 @@ concept iterable = requires(T& range) {
 template <class T>
 SOTTO_DETAIL_INLINE auto first_element(T& range) -> std::remove_cvref_t<decltype(*begin(range))>;
 
-// Only argument-dependent lookup can find as_const here.
+// Whether `T` is, derives from or is made of a type of namespace std. Only argument-dependent
+// lookup can find as_const here.
 template <class T>
 concept from_std = requires(T& value) {
   as_const(value);
@@ -113,7 +114,7 @@ concept file_path = requires(const T& value) {
   value.native().c_str();
 };
 
-// An array of wide or UTF-8 characters, or a pointer to them.
+// Whether `T` is an array of wide or UTF-8 characters, or a pointer to them.
 template <class T>
 concept wide_c_string =
     wide_character<std::remove_pointer_t<std::decay_t<T>>> && !wide_character<T>;
@@ -134,13 +135,13 @@ concept atomic_number = lookup::from_std<T> && requires(const T& value) {
       one_of<decltype(value.load()), float, double>;
 };
 
-// An enum for which fmt prints an integer.
+// Whether `T` is an enum that gives fmt an integer to print.
 template <class T>
 concept enum_with_format_as = std::is_enum_v<T> && requires(T value) {
   requires signed_number<decltype(format_as(value))> || unsigned_number<decltype(format_as(value))>;
 };
 
-// A number that is too wide for an item, and so is stored as its digits.
+// Whether `T` is a number that is too wide for an item, and so is stored as its digits.
 template <class T>
 concept wide_number = !deferrable<T> && fmt::is_formattable<T&>::value &&
                       (std::is_floating_point_v<T>
@@ -149,13 +150,14 @@ concept wide_number = !deferrable<T> && fmt::is_formattable<T&>::value &&
 #endif
                       );
 
-// The result of fmt::join, which argument-dependent lookup finds through the separator.
+// Whether `T` is the result of fmt::join, which argument-dependent lookup finds through the
+// separator.
 template <class T>
 concept joined_range = requires(const T& view) {
   requires std::is_same_v<decltype(join(view.begin, view.end, view.sep)), T>;
 };
 
-// A pair or a tuple whose first element may name its second.
+// Whether `T` is a pair or a tuple whose first element may name its second.
 template <class T>
 concept named_pair = tuple_like<T> &&(std::tuple_size<T>::value >= 2) &&
                      !std::is_arithmetic_v<std::remove_cvref_t<std::tuple_element_t<0, T>>>;
@@ -191,7 +193,8 @@ struct arguments_of<Holder<Held...>> {
   static constexpr bool hold_keys = (holds_keys<std::remove_cvref_t<Held>, Depth>() || ...);
 };
 
-// The wrappers that <fmt/std.h> has formatters for, and not classes that derive from them.
+// Whether `T` is a wrapper that <fmt/std.h> has a formatter for, and not a class that derives from
+// one.
 template <class T>
 concept wrapper_of_fmt = lookup::from_std<T> &&
     ((FMT_VERSION >= 100000 && std::is_same_v<T, std::optional<typename T::value_type>>) ||

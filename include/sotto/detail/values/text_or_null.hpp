@@ -1,4 +1,4 @@
-// A parameter for text that may come from C.
+// A parameter type for text that may come from C, and so may be a null pointer.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// Adding a value of any type to a draft: as a field, as an operand, or as an argument of a format.
+// Adds a value of any type to a draft: as a field, as an operand, or as an argument of a format.
 #pragma once
 
 #include <optional>
@@ -53,9 +53,9 @@ inline std::string take_text(draft& record, std::size_t start) {
   return text;
 }
 
-// For an operand of a check or an argument of a traced call. As add_value, but a pointer or an
-// array gives its address and is never read, unless it is an array of characters. A path has
-// quotes, as after `<<`.
+// Adds an operand of a check or an argument of a traced call. It differs from add_value() in two
+// ways. A pointer or an array gives its address and is never read, unless it is an array of
+// characters. A path has quotes, as it does after `<<`.
 template <class T>
 void add_unfollowed(draft& record, item_role role, const T& value) {
   constexpr bool is_text = char_array<T> || (std::is_array_v<T> && wide_c_string<T>);
@@ -98,7 +98,7 @@ SOTTO_DETAIL_INLINE void add_field(draft& record, std::string_view key, const T&
   }
 }
 
-// After a manipulator, it goes through the stream as a string.
+// Adds a described `<<` operand. After a manipulator, its text goes through the stream as a string.
 template <class T>
 SOTTO_DETAIL_OUTLINE void add_described_operand(draft& record, const T& value) {
   if (!record.streaming) return add_value(record, item_role::operand, value);
@@ -107,7 +107,7 @@ SOTTO_DETAIL_OUTLINE void add_described_operand(draft& record, const T& value) {
   add_streamed(record, text_of_item(scratch.record->items()));
 }
 
-// What fmt is given for an argument. A described one becomes its number, or else its text.
+// Returns what fmt is given for an argument. A described one becomes its number, or else its text.
 template <class T>
 SOTTO_DETAIL_INLINE const T& formattable(draft&, const T& value) noexcept requires(!described<T>) {
   return value;
