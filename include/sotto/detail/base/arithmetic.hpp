@@ -1,4 +1,4 @@
-// Arithmetic that the language lacks.
+// Provides the integer arithmetic that the language lacks, for converting times.
 #pragma once
 
 #include <cstdint>
@@ -7,6 +7,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Divides and rounds down, where `/` would round a negative quotient up. `b` is positive.
 constexpr std::int64_t floor_divide(std::int64_t a, std::int64_t b) {
   return a / b - (a % b < 0 ? 1 : 0);
 }

@@ -1,7 +1,8 @@
-// A growable array of plain values.
+// Provides a growable array of trivially copyable values, for the back end.
 //
-// Every header-only source file compiles the back end, where each kind of std::vector would cost
-// some fifty functions. All of these share buffer's one.
+// It stands in for std::vector to save compile time. Every header-only source file compiles the
+// back end, where each kind of std::vector would add some fifty functions. Every array shares the
+// one function that grows a buffer.
 #pragma once
 
 #include <cstddef>
@@ -12,6 +13,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Its members behave as those of std::vector do, and growing it moves its elements. It has no lock.
 template <class T>
 class array {
  public:
@@ -22,7 +24,7 @@ class array {
   T& operator[](std::size_t index) const noexcept { return begin()[index]; }
   T& back() const noexcept { return end()[-1]; }
 
-  // Makes room for `count` more.
+  // Makes room for `count` more elements. Unlike std::vector's, the count is not the total.
   void reserve(std::size_t count) { bytes_.reserve(count * element_size); }
 
   T& push_back(T value) {

@@ -1,4 +1,5 @@
-// A growable run of bytes, cheap to append to.
+// Provides the growable run of bytes in which records and lines are built, and the functions that
+// read and write unaligned values in it.
 #pragma once
 
 #include <cstddef>
@@ -18,14 +19,15 @@ SOTTO_DETAIL_INLINE T load(const char* from) noexcept {
   return value;
 }
 
+// Writes the bytes of `value`, and returns their end.
 template <class T>
 SOTTO_DETAIL_INLINE char* store(char* to, const T& value) noexcept {
   std::memcpy(to, &value, sizeof value);
   return to + sizeof value;
 }
 
-// memcpy, without a call for the short texts that logs are made of. Two moves that may overlap
-// cover any size from one width to two.
+// Copies `text` and returns its end. For the short texts that logs are made of, it makes no call to
+// memcpy: two moves that may overlap cover any size from one width to two.
 SOTTO_DETAIL_INLINE char* copy_bytes(char* to, std::string_view text) noexcept {
   const char* from = text.data();
   const std::size_t size = text.size();
@@ -33,7 +35,8 @@ SOTTO_DETAIL_INLINE char* copy_bytes(char* to, std::string_view text) noexcept {
     if (size != 0) std::memcpy(to, from, size);
     return to + size;
   }
-  // Hidden from g++, which would warn about the branches that a small array never takes.
+  // This hides the pointers from g++, which would warn about the branches that a small array never
+  // takes.
   asm("" : "+r"(from), "+r"(to));
   const auto copy_ends = [&](std::size_t width) __attribute__((always_inline)) {
     std::memcpy(to, from, width);
@@ -54,6 +57,9 @@ SOTTO_DETAIL_INLINE char* copy_bytes(char* to, std::string_view text) noexcept {
   return to + size;
 }
 
+// Unlike std::string, it lets a caller reserve room, write there directly, and then commit what it
+// wrote, with nothing zeroed or checked twice. Growing moves the bytes, and may throw bad_alloc. It
+// has no lock.
 class buffer {
  public:
   buffer() = default;
@@ -73,7 +79,7 @@ class buffer {
     return {begin_ + from, size() - from};
   }
 
-  // Where up to `count` bytes may be written; commit() then says where they end.
+  // Returns where up to `count` more bytes may be written. The caller gives commit() their end.
   SOTTO_DETAIL_INLINE char* reserve(std::size_t count) {
     if (SOTTO_DETAIL_UNLIKELY(count > room())) grow(count);
     return end_;
@@ -84,12 +90,12 @@ class buffer {
   SOTTO_DETAIL_INLINE void append(std::string_view text) {
     end_ = copy_bytes(reserve(text.size()), text);
   }
-  // Faster, for a text that is followed by `padding` bytes that may be read.
+  // This is faster than append(), but `padding` bytes after the text must be readable.
   static constexpr std::size_t padding = 32;
   SOTTO_DETAIL_INLINE void append_padded(std::string_view text) {
     end_ = copy_padded(reserve(text.size() + padding), text);
   }
-  // Reads and writes up to `padding` bytes too many.
+  // Copies `text` in whole pieces, so it reads and writes up to `padding` bytes past the end.
   SOTTO_DETAIL_INLINE static char* copy_padded(char* to, std::string_view text) noexcept {
     std::size_t at = 0;
     do {

@@ -1,4 +1,5 @@
-// Attributes and build settings, spelled once.
+// Spells each attribute, hint and pragma once, so that no other file needs to ask which compiler
+// it has.
 #pragma once
 
 // Neither pkg-config nor a Meson dependency can choose the standard for the program.
@@ -14,7 +15,8 @@
 #endif
 
 #if defined(__ELF__) || defined(__APPLE__)
-// One copy per executable or shared library, reached without the PLT or the GOT.
+// Each executable or shared library has its own copy of what is LOCAL, and reaches it without the
+// PLT or the GOT. The dynamic linker merges the copies of what is EXPORT.
 #define SOTTO_DETAIL_LOCAL __attribute__((visibility("hidden")))
 #define SOTTO_DETAIL_EXPORT __attribute__((visibility("default")))
 #else
@@ -22,43 +24,47 @@
 #define SOTTO_DETAIL_EXPORT
 #endif
 
-// Never has a frame of its own, so it stays out of backtraces.
+// Such a function is inlined even in unoptimised builds, so it has no frame in a backtrace.
 #define SOTTO_DETAIL_FRAMELESS __attribute__((always_inline)) inline
 
-// Unoptimised builds do not share stack slots, so inlining there would only grow callers' frames.
+// Such a function is inlined in optimised builds. The others do not share stack slots, so inlining
+// there would only grow the callers' frames.
 #ifdef __OPTIMIZE__
 #define SOTTO_DETAIL_INLINE __attribute__((always_inline)) inline
 #else
 #define SOTTO_DETAIL_INLINE inline
 #endif
 
-// One copy serves every caller: g++ would otherwise specialise it in each source file.
+// One copy of such a function serves every caller. Without noclone, g++ would specialise it in each
+// source file.
 #if __has_attribute(noclone)
 #define SOTTO_DETAIL_OUTLINE __attribute__((noinline, noclone)) inline
 #else
 #define SOTTO_DETAIL_OUTLINE __attribute__((noinline)) inline
 #endif
 
-// Most of the back end is cold, and g++ compiles that much faster at -O1.
+// Such a function seldom runs. Most of the back end is so, and g++ compiles it much faster at -O1.
 #if defined(__OPTIMIZE__) && !defined(__clang__) && !defined(__CUDACC__)
 #define SOTTO_DETAIL_COLD __attribute__((noinline, cold, optimize("O1"))) inline
 #else
 #define SOTTO_DETAIL_COLD __attribute__((noinline, cold)) inline
 #endif
 
-// Any condition as a bool. g++ finds a cast of a bool useless; Clang warns of more without one.
+// Converts a user's condition to bool with no warning. g++ would report a cast of a bool as
+// useless, and Clang warns about some conditions unless they are cast.
 #ifdef __clang__
 #define SOTTO_DETAIL_TRUTH(...) static_cast<bool>(__VA_ARGS__)
 #else
 #define SOTTO_DETAIL_TRUTH(...) ((__VA_ARGS__) ? true : false)
 #endif
 
-// Not through SOTTO_DETAIL_TRUTH: g++ drops a hint that is given a `?:`.
+// These do not use SOTTO_DETAIL_TRUTH, since g++ drops a hint that is given a `?:`.
 #define SOTTO_DETAIL_LIKELY(...) __builtin_expect(!!(__VA_ARGS__), 1)
 #define SOTTO_DETAIL_UNLIKELY(...) __builtin_expect(!!(__VA_ARGS__), 0)
 
-// g++ raises these after inlining, wrongly and as the including file happens to provoke them: 12
-// does for `"a" + std::string()`. They must not break a user's -Werror.
+// g++ gives these warnings wrongly after inlining, depending on what else the user's file holds.
+// Version 12 does so for `"a" + std::string()`. The back end is compiled between these two macros,
+// so that it cannot break a user's -Werror.
 #if defined(__GNUC__) && !defined(__clang__)
 // clang-format off
 #define SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES                     \

@@ -1,4 +1,4 @@
-// Joining texts and numbers into a message.
+// Joins texts and integers into a message:
 //
 //   concat({"line ", number, ": ", cause})
 //
@@ -16,6 +16,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// One text or integer of such a list. It only refers to a text, so it must not outlive the call.
 struct text_piece {
   // NOLINTBEGIN(google-explicit-constructor)
   text_piece(std::string_view part) noexcept : text(part) {}

@@ -1,7 +1,8 @@
-// A number that is new at each use.
+// Gives a new number at each use, from which macros make unique names.
 #pragma once
 
-// Without this, Clang 22 and later warn under -Wpedantic in each of the user's statements.
+// This file holds nothing else, so that it can be a system header. Otherwise Clang 22 and later
+// would warn under -Wpedantic in each of the user's statements.
 #pragma GCC system_header
 
 #define SOTTO_DETAIL_COUNTER __COUNTER__

@@ -1,4 +1,4 @@
-// Catching and throwing that also compiles with -fno-exceptions.
+// Lets the library catch and throw in code that also compiles with -fno-exceptions.
 #pragma once
 
 #include <cstdlib>
@@ -30,6 +30,7 @@ SOTTO_DETAIL_INLINE void contain(Work&& work, [[maybe_unused]] OnError&& on_erro
 
 struct nothing_passes {};
 
+// Throws `error`, or aborts in a build without exceptions.
 template <class Error>
 [[noreturn]] void throw_or_abort([[maybe_unused]] const Error& error) {
 #if SOTTO_DETAIL_EXCEPTIONS

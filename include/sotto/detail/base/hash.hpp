@@ -1,7 +1,4 @@
-// The one hash that sotto's tables use. It is not std::hash, which cannot run at compile time,
-// takes no seed, and is a call that the writer of a compact log would make for every string.
-//
-// No file stores a hash, so this may change between versions.
+// Hashes text for the tables of the back end.
 #pragma once
 
 #include <cstdint>

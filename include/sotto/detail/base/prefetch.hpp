@@ -1,4 +1,5 @@
-// Hints to the processor about the cache line `Distance` bytes on, which need not be mapped.
+// Asks the processor to fetch the cache line that is `Distance` bytes past a place. These are only
+// hints, so that address need not be mapped.
 #pragma once
 
 #include <cstdint>

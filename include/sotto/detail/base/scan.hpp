@@ -1,4 +1,4 @@
-// A fast test for text that needs no escaping.
+// Tests quickly whether a text needs no escaping, as most logged text does not.
 #pragma once
 
 #include <cstddef>
@@ -13,13 +13,13 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Whether every byte is printable ASCII, and with `Quoted` neither a quote nor a backslash.
+// Returns whether every byte is printable ASCII and, with `Quoted`, not a quote or a backslash.
 template <bool Quoted>
 SOTTO_DETAIL_INLINE bool is_plain(std::string_view text) noexcept {
 #ifdef __SSE2__
   // NOLINTBEGIN(portability-simd-intrinsics)
   constexpr std::size_t width = sizeof(__m128i);
-  // Each byte's distance above ' ', which wraps around for the control bytes.
+  // This gives each byte's distance above ' ', which wraps around for the control bytes.
   const auto distances = [](__m128i bytes) {
     const __m128i above = _mm_sub_epi8(bytes, _mm_set1_epi8(' '));
     if constexpr (!Quoted) return above;
@@ -54,7 +54,7 @@ SOTTO_DETAIL_INLINE bool is_plain(std::string_view text) noexcept {
   return _mm_movemask_epi8(_mm_adds_epu8(most, _mm_set1_epi8(0x7f - ('~' - ' ')))) == 0;
   // NOLINTEND(portability-simd-intrinsics)
 #else
-  // No early exit, so that compilers can vectorise it.
+  // The loop has no early exit, so that compilers can vectorise it.
   bool plain = true;
   for (const char each : text) {
     const auto byte = static_cast<unsigned char>(each);

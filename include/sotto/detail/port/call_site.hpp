@@ -1,4 +1,4 @@
-// The statements that have passed their file's slot.
+// Defines what is known of each statement that has passed the threshold of its file's slot.
 //
 // The back end keeps these, not a static at each statement, which would leave something behind when
 // the statement is compiled out. Statements read them without a lock.
@@ -13,7 +13,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A statement's line and level in one word, which a call site loads with one instruction.
+// Packs a statement's line and level in one word, which its code loads with one instruction.
 using call_key = std::uint64_t;
 constexpr call_key key_of(int line, level severity) {
   return static_cast<call_key>(line) << 8 | static_cast<std::uint8_t>(severity);
@@ -21,7 +21,9 @@ constexpr call_key key_of(int line, level severity) {
 constexpr int line_of(call_key key) { return static_cast<int>(key >> 8); }
 constexpr level level_of(call_key key) { return static_cast<level>(key & 0xff); }
 
-// Pointers into a module's text serve only as identities: its module may have been unloaded.
+// Holds the route of the statements that share a slot, a line, a level and a function. The back end
+// changes it under the routing's lock. `function` and a binding's `text` point into a module that
+// may have been unloaded, so they are compared, but never read.
 struct call_site {
   // Statements that share a line, a level and a function differ by their formats.
   struct format_binding {
@@ -49,7 +51,8 @@ struct call_site {
   }
 };
 
-// The call sites of one slot, hashed by line.
+// Finds the call sites of one slot by their lines. The back end only ever adds to it, under the
+// routing's lock, so a statement can search it with no lock.
 struct call_table {
   static constexpr std::size_t size = 256;
   static constexpr std::size_t bucket_of(call_key key) { return key >> 8 & (size - 1); }

@@ -1,4 +1,4 @@
-// Borrowing a draft from the calling thread's pool, and giving it back.
+// Lets a statement borrow a draft from the calling thread's pool, and give it back.
 #pragma once
 
 #include "link.hpp"
@@ -19,7 +19,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void return_draft(draft* record) noexcep
   self.return_draft(*record);
 }
 
-// Returns the draft at the end of a scope.
+// Gives its draft, if it has one, back to the pool at the end of a scope.
 struct draft_holder {
   draft* record;
   ~draft_holder() {

@@ -1,4 +1,7 @@
-// This module's link to the back end, and this thread's to its producer.
+// Connects this module to the process's back end, and this thread to its producer.
+//
+// A module is an executable or a shared library. Each has its own copy of the variables here, which
+// only cache what the back end has said, and need no lock.
 #pragma once
 
 #include <atomic>
@@ -9,6 +12,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 SOTTO_DETAIL_LOCAL inline constinit std::atomic<const back_end*> known_back_end{nullptr};
 
+// Returns the back end, and starts it if this is the first use of sotto in the process.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const back_end& the_back_end() noexcept {
   const back_end* found = known_back_end.load(std::memory_order_acquire);  // pairs with the store
   if (SOTTO_DETAIL_UNLIKELY(!found)) {
@@ -33,10 +37,10 @@ inline void watch_for_unload() {
   static const notifier on_unload;
 }
 
-// Has no destructor, which would keep the module loaded while the thread lives.
+// This has no destructor, since one would keep the module loaded while the thread lives.
 SOTTO_DETAIL_LOCAL inline constinit thread_local cached_producer producer_cache{};
 
-// Null when the back end must be asked.
+// Returns this thread's producer, or null if the thread must first attach to the back end.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE producer* producer_if_cached() noexcept {
   const cached_producer cache = producer_cache;
   const bool valid =
@@ -50,6 +54,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD producer& attach_producer() noexcept {
   return *producer_cache.state;
 }
 
+// The result must not be kept across a call of the user's code, which may move a fiber to another
+// thread.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE producer& this_producer() noexcept {
   producer* state = producer_if_cached();
   return SOTTO_DETAIL_LIKELY(state) ? *state : attach_producer();

@@ -1,10 +1,12 @@
-// Where this source file's back end is: in the file itself, or compiled elsewhere.
+// Decides whether this source file compiles the back end itself, or calls one that was compiled
+// elsewhere.
 #pragma once
 
 #include "../base/compiler.hpp"
 #include "../base/sanitizer.hpp"
 
-// As little of fmt as statements need. From fmt 11 on, core.h is all of format.h.
+// This includes as little of fmt as statements need. From fmt 11 on that is base.h, since core.h
+// then brings in all of format.h.
 #if !defined(FMT_VERSION) && __has_include(<fmt/base.h>)
 #include <fmt/base.h>
 #elif !defined(FMT_VERSION) && __has_include(<fmt/core.h>)
@@ -28,8 +30,9 @@
 #define SOTTO_DETAIL_HEADER_ONLY 1
 #endif
 
-// For the declaration and the definition of a function that <sotto/runtime.hpp> holds. It is
-// defined inline either way, so objects of both kinds link together.
+// The first of these goes on the declaration of a function that <sotto/runtime.hpp> holds, and the
+// second on its definition. It is defined inline either way, so objects of both kinds link
+// together.
 #if SOTTO_DETAIL_HEADER_ONLY
 #define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_LOCAL inline
 #define SOTTO_DETAIL_BACK_END_BODY inline

@@ -1,4 +1,4 @@
-// The calls that a statement makes into the back end.
+// Declares the calls that a statement makes into the back end.
 //
 // They are virtual so that every module runs the code of the one that started sotto. The back end
 // keeps no pointer into the code or the text of another module, which may therefore be unloaded.
@@ -21,25 +21,26 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 struct module_entry;
 
-// An executable or a shared library.
+// Stands for an executable or a shared library, each of which has one.
 struct module {
   void (*watch_for_unload)();
   module_entry* entry = nullptr;  // the engine's, under its lock
 };
 
+// Any thread may call these. Each takes the locks that it needs.
 class port {
  public:
-  // The first use of a statement, of one of its formats, of a thread, and of a draft's stream.
+  // These set up a statement, one of its formats, a thread, and a draft's stream, at its first use.
   virtual const call_site& bind_call(module&, file_slot&, call_key,
                                      const char* function) noexcept = 0;
   virtual site_id bind_format(const call_site&, std::string_view format) noexcept = 0;
   virtual cached_producer attach_thread() noexcept = 0;
   virtual void make_stream(draft&) = 0;
 
-  // The module is being unloaded, or the process is ending.
+  // Stops all stores into the module's slots, since it is being unloaded or the process is ending.
   virtual void forget_module(module&) noexcept = 0;
 
-  // The route of a record whose site is known only at run time.
+  // Returns the route of a record whose site is known only at run time.
   virtual route route_of(const site&) noexcept = 0;
 
   // The same for a relay's statement, which has a verdict of its own where the main spec has none.
@@ -47,7 +48,8 @@ class port {
   virtual const relay_hints& hints() noexcept = 0;
   virtual bool is_inside_sink(const producer&) noexcept = 0;
 
-  // Delivers a record that the fast path could not. Throws nothing, but a sink may end the thread.
+  // Delivers a record that the fast path could not. It throws nothing, but a sink may end the
+  // thread.
   virtual void submit(producer&, route, site_id, std::string_view items) = 0;
   virtual void wake_writer() noexcept = 0;
 
@@ -58,7 +60,7 @@ class port {
   ~port() = default;
 };
 
-// What all the modules of a process share.
+// The modules that share a state all reach it through one of these.
 struct back_end {
   port& statements;
   controls& control;
@@ -73,19 +75,19 @@ SOTTO_DETAIL_BACK_END const back_end& find_back_end() noexcept;
 // the formatter of one throws goes through, as for an argument.
 SOTTO_DETAIL_BACK_END draft* start_draft(producer&, const call_site*, site_id, const site* origin,
                                          route);
-// A free entry of formatter_frames, or null if all belong to callers of `frame`.
+// Returns a free entry of formatter_frames, or null if all belong to callers of `frame`.
 SOTTO_DETAIL_BACK_END std::atomic<const void*>* find_formatter_entry(producer&,
                                                                      const void* frame) noexcept;
 // Whether the thread's last failure was on this stack, and not in another fiber.
 SOTTO_DETAIL_BACK_END bool failed_on_this_stack(const producer&) noexcept;
-// The draft's stream, which has been made, in its default state.
+// Puts the draft's stream, which must exist, in its default state, and returns it.
 SOTTO_DETAIL_BACK_END std::ostream& reset_stream(draft&);
 // Extends the draft's text, with as much as there is if a formatter throws.
 SOTTO_DETAIL_BACK_END void extend_formatted(draft&, fmt::string_view format, fmt::format_args);
-// Of a draft whose site has no format.
+// Returns the message of a draft whose site has no format, with its secrets hidden.
 SOTTO_DETAIL_BACK_END std::string message_of(const draft&);
 SOTTO_DETAIL_BACK_END void free_draft(draft*) noexcept;
-// As in ": No such file or directory [2]".
+// Returns a text such as ": No such file or directory [2]".
 SOTTO_DETAIL_BACK_END std::string errno_suffix(int error);
 SOTTO_DETAIL_BACK_END std::int64_t steady_nanoseconds() noexcept;
 SOTTO_DETAIL_BACK_END void print_warning(std::string_view message) noexcept;

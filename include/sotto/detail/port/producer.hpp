@@ -1,4 +1,5 @@
-// The part of a thread's state that its statements touch.
+// Defines the producer: the part of a thread's state that its statements use directly, without a
+// call into the back end.
 #pragma once
 
 #include <atomic>
@@ -11,7 +12,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// What a thread's scopes add to a record, for as long as none of them changes.
+// Caches the items that a thread's scopes add to each record. The cache is good for as long as the
+// version of their list stays the same.
 struct scope_cache {
   static constexpr std::size_t step = 16;  // `items` may be read in pieces of this size
 
@@ -24,37 +26,41 @@ struct scope_cache {
   }
 };
 
-// Never freed: once its thread has ended, it passes to another.
+// Only its own thread uses it, and so it has no lock; other threads touch only its atomic members.
+// It is never freed, so a stale pointer to it is safe to test. Once its thread has ended, it passes
+// to another.
 struct producer {
   // A statement whose operand resumes on another thread takes its draft along, and that thread's
   // pool must not grow without end.
   static constexpr int spare_draft_limit = 32;
 
-  // Changes when the thread must attach again, as after a change of the settings.
+  // The back end changes this when the thread must attach again, as after a change of the settings.
   std::atomic<std::uint32_t> epoch{0};
   route must_submit = 0;  // a record with any of these bits goes to port::submit
-  std::int64_t (*read_clock)(producer&) noexcept = nullptr;  // null: the cycle counter
+  std::int64_t (*read_clock)(producer&) noexcept = nullptr;  // null for the cycle counter
   const std::atomic<bool>* writer_asleep = nullptr;
   draft* spare_drafts = nullptr;
   int spare_draft_count = 0;
   scope_cache scopes;
 
-  // Has no room while records must go to the back end, as in sync mode. A queued record's items
-  // follow its route.
+  // This writes to the thread's async queue, where each record holds its route and then its items.
+  // It has no room while records must go to the back end.
   ring_writer queue;
 
+  // This writes to the thread's chunk of the flight recording.
   ring_writer history;
   site_id last_recorded_site = 0;  // the recording describes the sites up to this one
   cycle_clock history_clock;
-  // Gives the wall time, and renews history_clock.
+  // This returns the wall time, and gives history_clock a new sample.
   std::int64_t (*refresh_history_clock)(producer&) noexcept = nullptr;
 
-  // The frames that are running the user's code. Those of other fibers may be among them, and one
-  // that has moved clears its own from its new thread.
+  // These are the frames that are running a user's formatter, and they limit how deep formatters
+  // may log. Other fibers' frames may be among them. A fiber that has moved to another thread
+  // clears its entry from there, which is why they are atomic.
   std::atomic<const void*> formatter_frames[8]{};
   unsigned failures = 0;  // counts FATALs and failed checks
 
-  // `call` is null for a record that describes its own site.
+  // Takes an empty draft from the pool. `call` is null for a record that describes its own site.
   SOTTO_DETAIL_INLINE draft& take_draft(const call_site* call, site_id site,
                                         route destination) noexcept {
     if (SOTTO_DETAIL_UNLIKELY(!spare_drafts)) add_spare_draft();

@@ -1,4 +1,5 @@
-// State of a feature that lives behind its own header, of which a process has one.
+// Gives a feature that has its own header, such as loggers, one object for the whole process. The
+// back end keeps the object by name, and need not know its type.
 #pragma once
 
 #include <string_view>

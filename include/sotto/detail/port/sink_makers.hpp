@@ -1,5 +1,6 @@
-// The outputs that only code can ask for. They are made in the module that asks, and so compiled
-// only by those who include their headers.
+// Declares the functions that make the outputs which only code can ask for, such as sinks and
+// subscriptions. They run in the module that asks, so only files that include their public headers
+// compile them.
 #pragma once
 
 #include <cstddef>
@@ -15,7 +16,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The reader's side of a subscription. Thread-safe.
+// A sotto::subscription reads its records through this, and says what each function does. Any
+// thread may call them, since the output behind them has a lock of its own.
 class record_source {
  public:
   virtual bool wait(std::int64_t milliseconds) = 0;

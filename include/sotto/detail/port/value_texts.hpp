@@ -1,4 +1,5 @@
-// Texts that statements leave to the back end, since their code is slow to compile.
+// Declares the functions that turn values into text for a statement. The back end defines them,
+// since their code is slow to compile.
 #pragma once
 
 #include <cstddef>

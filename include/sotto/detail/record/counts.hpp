@@ -1,4 +1,4 @@
-// What has become of the records, for sotto::stats().
+// Counts what has become of the records, for sotto::stats().
 #pragma once
 
 #include <atomic>
@@ -8,10 +8,12 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// These are the members of sotto::statistics, which says what each counts.
 enum class tally { written, dropped, lost, blocked };
 inline constexpr int tally_count = 4;
 
-// One thread at a time may add, so that needs no read-modify-write. Any thread may read.
+// Holds one count for each tally. Its owner lets only one thread add at a time, so adding needs no
+// atomic read-modify-write. Any thread may read, with no lock.
 class record_counts {
  public:
   void add(tally which, std::uint64_t more = 1) noexcept {

@@ -1,4 +1,6 @@
-// Turning cycle counts into wall-clock time.
+// Turns readings of the processor's cycle counter into wall-clock time.
+//
+// A statement reads that counter because it is much cheaper than asking the system for the time.
 #pragma once
 
 #include <cstdint>
@@ -7,13 +9,14 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A queued record's time is negative while it is still a cycle count.
+// A stamp is a cycle count with the top bit set. So a queued record's time is negative while it is
+// still a count, and positive if it is in nanoseconds.
 constexpr std::int64_t cycle_stamp(std::uint64_t cycles) {
   return static_cast<std::int64_t>(cycles | std::uint64_t{1} << 63);
 }
 constexpr bool is_cycle_stamp(std::int64_t time) { return time < 0; }
 
-// Three clocks read at one moment.
+// Holds the readings of three clocks that were taken at one moment.
 struct clock_sample {
   std::int64_t stamp = 0;  // a cycle_stamp
   std::int64_t wall = 0;
@@ -23,13 +26,14 @@ struct clock_sample {
 // Learns the counter's rate from the samples that it is shown, so nothing sleeps to calibrate. The
 // rate comes from the steady clock and the anchor from the latest wall time, so it follows a step
 // of the wall clock at the next sample. Its arithmetic is in integers, to leave the host's
-// floating-point flags alone.
+// floating-point flags alone. It has no lock: a thread has its own, and the writer's is used under
+// the delivery lock.
 class cycle_clock {
  public:
   cycle_clock() = default;
   explicit cycle_clock(const clock_sample& first) noexcept : base_(first), anchor_(first) {}
 
-  // False if the counter stalled, jumped or changed its rate.
+  // Takes a new sample. Returns false if the counter has stalled, jumped or changed its rate.
   SOTTO_DETAIL_OUTLINE bool observe(const clock_sample& now) noexcept {
     const std::int64_t elapsed = now.steady - anchor_.steady;
     const std::int64_t counted = to_ns(now.stamp - anchor_.stamp);
@@ -68,10 +72,10 @@ class cycle_clock {
         (cycles < 0 ? rate_ << 32 : 0));
   }
 
-  clock_sample base_;
-  clock_sample anchor_;
-  std::uint64_t rate_ = 0;  // nanoseconds in 2^32 cycles
-  std::uint64_t fresh_for_ = 0;
+  clock_sample base_;            // the first sample, from which the rate is measured
+  clock_sample anchor_;          // the latest sample
+  std::uint64_t rate_ = 0;       // nanoseconds in 2^32 cycles
+  std::uint64_t fresh_for_ = 0;  // cycles in a millisecond, or 0 while the rate is not known
 };
 
 // Keeps one thread's times from jittering backwards between samples. A real step of the wall

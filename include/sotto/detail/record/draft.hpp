@@ -1,4 +1,4 @@
-// A record while its statement is still adding to it.
+// Defines the draft, which holds a record while its statement is still adding items to it.
 #pragma once
 
 #include <cstdint>
@@ -15,7 +15,10 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct call_site;
 
 // Threads keep a pool of drafts, so a statement allocates nothing. A statement owns its draft
-// outright: its operands may log, throw, or resume on another thread.
+// outright, since its operands may log, throw, or resume on another thread. So a draft has no lock.
+//
+// Adding an item never throws. If memory runs out, or the draft would pass its size limit, the text
+// "[left out: too large]" takes the item's place.
 class draft {
  public:
   static constexpr std::size_t size_limit = std::size_t{1} << 30;
@@ -40,7 +43,7 @@ class draft {
       items_.commit(encode(items_.end(), role, value));
   }
 
-  // False if the draft would have to grow.
+  // Adds the item only if there is room for it already, and returns whether there was.
   template <class Value>
   SOTTO_DETAIL_INLINE bool try_add(item_role role, Value value) noexcept {
     if (encoded_size(value) > items_.room()) return false;
@@ -58,6 +61,7 @@ class draft {
     text_end_ = items_.size() == text_start_ ? text_start_ : no_text;
   }
 
+  // Appends to the last item if that is an open text, and otherwise starts an operand.
   void extend_text(std::string_view text) noexcept {
     if (text_end_ != items_.size()) begin_text(item_role::operand);
     if (text_end_ == no_text) return;
@@ -110,7 +114,7 @@ class draft {
     return count <= items_.room();
   }
 
-  // False if it has added a mark in place of the item.
+  // Makes room for an item. If it cannot, it adds the text for an omission, and returns false.
   SOTTO_DETAIL_COLD bool grow_or_omit(item_role role, std::size_t size) noexcept {
     if (grow(size)) return true;
     if (!try_add(role, omission) && grow(encoded_size(omission))) try_add(role, omission);
@@ -118,6 +122,7 @@ class draft {
   }
 
   buffer items_;
+  // These are the offsets of the open text. It is open only while it ends where the items do.
   std::size_t text_start_ = 0;
   std::size_t text_end_ = no_text;
 };

@@ -1,4 +1,4 @@
-// A std::ostream that writes into a draft.
+// Defines the std::ostream through which `<<` operands write into a draft.
 #pragma once
 
 #include <ios>
@@ -9,9 +9,12 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// For an operator<< on these streams, which in `detail` would hide the global ones.
+// Any operator<< for these streams goes in this namespace, since in `detail` it would hide the
+// global ones.
 namespace streams {
 
+// Appends what it is given to the text of one draft. It is made when that draft first needs it, and
+// stays with it from statement to statement. Like the draft, it has no lock.
 class draft_stream : public std::ostream {
  public:
   draft& record() const noexcept { return text_.record; }
@@ -33,7 +36,7 @@ class draft_stream : public std::ostream {
     if (SOTTO_DETAIL_UNLIKELY(text_.used || !is_plain() || !good() || fill() != ' ')) reset();
   }
 
-  // The same, and also what a manipulator has left in iword() or pword().
+  // Forgets every manipulator, and also what one has left in iword() or pword().
   void reset_for_use() {
     reset();
     text_.used = true;
@@ -49,7 +52,7 @@ class draft_stream : public std::ostream {
   // What a draft's buffer says can be read from it. No other buffer gives a count below -1.
   static constexpr std::streamsize signature = -0x5077;
 
-  // Unbuffered, so that its text and the draft's other items stay in order.
+  // It keeps nothing back, so that its text and the draft's other items stay in order.
   struct text_buffer final : std::streambuf {
     explicit text_buffer(draft& target) : record(target) {}
 

@@ -1,5 +1,5 @@
-// The typed items that a record is made of. Recordings hold these bytes, so the numbers below
-// never change.
+// Encodes and decodes the typed items that a record is made of. Recordings hold these bytes, so the
+// numbers below never change. An item is laid out like this:
 //
 //   +-------------+-----------------------------------------------------------+
 //   | role | type | value: 1, 4 or 8 bytes, or a u32 size and that many bytes |
@@ -15,6 +15,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Says what part an item plays in its record.
 enum class item_role : std::uint8_t {
   argument = 0,  // of the site's format; prints as fmt does
   operand = 1,   // follows the formatted text; prints as std::ostream does
@@ -60,7 +61,7 @@ inline constexpr item_role real_digits = item_role::operand;
 inline constexpr int nesting_limit = 16;
 inline constexpr std::string_view cut_text = "...";
 
-// The bytes of a whole nested value, from its kind on.
+// Refers to the bytes of a whole nested value, from its kind on.
 struct nested_value {
   std::string_view bytes;
 
@@ -72,11 +73,13 @@ struct nested_value {
   }
 };
 
+// Holds the value of a pointer, which is printed and never followed.
 struct address {
   std::uint64_t bits;
 };
 
-// Whole items that were encoded earlier. They keep their own roles.
+// Refers to whole items that were encoded earlier. When they are added to a record, they keep their
+// own roles.
 struct encoded_items {
   std::string_view bytes;
 };
@@ -160,7 +163,8 @@ inline void end_nested(buffer& items, std::size_t start) noexcept {
   end_nested(items.data() + start, items.end());
 }
 
-// Stands for what was left out: a hidden value, or the rest of a range, where it needs no key.
+// Appends a mark that stands for what was left out: a hidden value, or the rest of a range, where
+// it needs no key.
 inline void append_mark(buffer& items, item_role role, std::string_view text = cut_text) {
   const std::size_t start = begin_nested(items, role, nested_kind::mark);
   append_item(items, item_role::value, text);
@@ -195,7 +199,8 @@ struct item {
   }
 };
 
-// Safe on any bytes: it stops at the first item that is unknown or cut short.
+// Reads items in order. It is safe on any bytes, since it stops at the first item that is unknown
+// or cut short. It only refers to the bytes, and has no lock.
 class item_reader {
  public:
   explicit item_reader(std::string_view items) noexcept

@@ -1,4 +1,5 @@
-// Records in a ring with one writer. The async queues and the flight recorder both use it.
+// Writes and reads records in a ring of bytes that has one writer. The async queues and the flight
+// recorder both use it. A record is laid out like this:
 //
 //   0      4      8      16            size     next multiple of 8
 //   +------+------+------+-------------+--------+
@@ -21,14 +22,15 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 struct record_header {
-  std::uint32_t size;  // the header's included
+  std::uint32_t size;  // of the header and the items
   site_id site;
   std::int64_t time;  // nanoseconds since the epoch; in a queue, may be a cycle_stamp
 };
 
+// A header with this site is no record, but marks the rest of the lap as unused.
 inline constexpr site_id lap_padding = UINT32_MAX;
 
-// The bytes that a record with these items takes in a ring.
+// Returns the bytes that a record takes in a ring, given the size of its items.
 constexpr std::size_t footprint(std::size_t items_size) {
   return (sizeof(record_header) + items_size + 7) & ~std::size_t{7};
 }
@@ -38,7 +40,9 @@ struct ring_storage {
   std::size_t capacity = 0;  // a multiple of 8
 };
 
-// Writes into a window that its owner has found to be free, so a record costs one comparison.
+// Appends records to a ring. It writes only into a window that its owner has found to be free and
+// has passed to open(), so a record costs one comparison. One thread at a time may use it. It takes
+// no lock, and a reader sees a record once publish() has moved the ring's head past it.
 class ring_writer {
  public:
   ring_writer() = default;
@@ -77,10 +81,10 @@ class ring_writer {
     publish(items, time);
   }
 
-  // Nothing fits until the next open().
+  // Closes the window, so that nothing fits until the next open().
   void close() noexcept { limit_ = at_; }
 
-  // The position at which a record would end, the padding before it included.
+  // Returns the position at which a record would end, counting any padding before it.
   std::uint64_t end_of(ring_storage ring, std::size_t items_size) const noexcept {
     const std::size_t to_end = rest_of_lap(ring, position());
     return position() + footprint(items_size) + (footprint(items_size) > to_end ? to_end : 0);
@@ -111,13 +115,15 @@ class ring_writer {
   std::atomic<std::uint64_t>* head_ = nullptr;
 };
 
+// A record that has been read. Its items point into the ring.
 struct stored_record {
   site_id site = self_described;
   std::int64_t time = 0;
   std::string_view items;
 };
 
-// Reads the records between two positions. Safe on any bytes.
+// Reads the records between two positions. It stays within the ring whatever the bytes are, so it
+// may be given a damaged file. It has no lock: the caller keeps the writer out of that range.
 class ring_reader {
  public:
   ring_reader() = default;
@@ -126,11 +132,12 @@ class ring_reader {
 
   std::uint64_t position() const noexcept { return position_; }
 
-  // False at the end, and at damage: then position() is short of it.
+  // Returns false at the end of the range. It does so at damage too, and position() is then short
+  // of the end.
   SOTTO_DETAIL_INLINE bool read(stored_record& out) noexcept {
     while (position_ < end_ && ring_.size() - offset_ >= 8) {
       const char* at = ring_.data() + offset_;
-      // Never past the end, which would take lines from the thread that is about to fill them.
+      // A prefetch past the end would take cache lines from the thread that is about to fill them.
       if (end_ - position_ > 1024 + 128) {
         prefetch_for_reading<1024>(at);
         prefetch_for_reading<1024 + 64>(at);

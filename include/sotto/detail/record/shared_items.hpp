@@ -1,4 +1,4 @@
-// Encoded items that never change, shared by counting references.
+// Shares encoded items that never change, such as the fields of a logger or of a saved context.
 #pragma once
 
 #include <atomic>
@@ -10,7 +10,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Unlike a std::shared_ptr it holds no pointer to code, so it outlives the plugin that made it.
+// Copies share one block of bytes and an atomic count, so they may be used on any threads with no
+// lock. A std::shared_ptr would not do: it holds a pointer to its deleter, which would dangle once
+// the plugin that made a logger has been unloaded.
 class shared_items {
  public:
   shared_items() = default;

@@ -1,4 +1,5 @@
-// What is the same in every record of a statement, and so is kept once.
+// Defines a site: the level, place, channel and format that are the same in every record of a
+// statement. They are kept once, and a record holds only their number.
 #pragma once
 
 #include <cstdint>
@@ -13,12 +14,13 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // Sites are numbered from 1, in the order in which the process first uses them.
 using site_id = std::uint32_t;
 
-// In place of an id: the record's items begin with its site's description.
+// A record that has this in place of an id begins its items with a description of its site.
 inline constexpr site_id self_described = 0;
 
 // A format takes at most this many deferred arguments.
 inline constexpr std::size_t argument_limit = 32;
 
+// It only refers to its texts.
 struct site {
   level severity = level::info;
   int line = 0;
@@ -28,6 +30,7 @@ struct site {
   std::string_view format{};
 };
 
+// Writes the description with which a self-described record begins.
 inline void append_site(buffer& items, const site& origin) {
   for (const std::int64_t number : {static_cast<int>(origin.severity), origin.line}) {
     append_item(items, item_role::origin, number);
@@ -38,6 +41,7 @@ inline void append_site(buffer& items, const site& origin) {
   }
 }
 
+// Reads what append_site() wrote. The result is empty if the items are anything else.
 inline std::optional<site> read_site(item_reader& items) {
   std::int64_t severity = 0;
   std::int64_t line = 0;

@@ -1,4 +1,4 @@
-// A format's deferred arguments, when some of them are of described types.
+// Writes a format's deferred arguments into a record, when some of them may be of described types.
 //
 // A description of numbers and strings goes straight into the ring, as they would themselves. Any
 // other is written into a draft.
@@ -12,11 +12,13 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Whether the arguments can be copied into the record, and formatted later by another thread.
 template <class... Args>
 concept deferrable_arguments = ((deferrable<Args> || described<Args>)&&...) &&
                                sizeof...(Args) <= argument_limit;
 
-// It is described when the statement ends, or when a field or an operand follows.
+// Refers to an argument whose sotto_describe has not run yet. That runs when the statement ends, or
+// when a field or an operand follows.
 template <class T>
 struct described_argument {
   const T* value;
@@ -34,7 +36,8 @@ SOTTO_DETAIL_INLINE auto hold_argument(const T& value) noexcept {
 template <class T>
 using held_argument = decltype(detail::hold_argument(std::declval<const T&>()));
 
-// What differs between a held argument that is described and one that is not.
+// Says how a held argument is written. One that is `flat` can be turned by flatten() into numbers
+// and strings, which need no draft. Any can be added to a draft.
 template <class Held>
 struct argument_traits {
   static constexpr bool is_described = false;
@@ -62,7 +65,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_arguments(draft& record, Held..
   (argument_traits<Held>::add(record, values), ...);
 }
 
-// Opens `record` with the arguments. It is set before any of the user's code runs.
+// Opens a draft and adds the arguments. It sets `record` before any sotto_describe runs, so that
+// the statement still posts the draft if one throws.
 template <class... Held>
 SOTTO_DETAIL_INLINE void open_deferred(draft*& record, const call_site& call,
                                        std::string_view format, Held... values) {
@@ -82,7 +86,8 @@ struct draft_poster {
   }
 };
 
-// The note stands for each described argument. `what` is as for add_failure_note().
+// Posts the record after a sotto_describe has failed, with a note in place of each described
+// argument. `what` is as for add_failure_note().
 template <class... Held>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void post_undescribed(const char* what, const call_site& call,
                                                            std::string_view format,
@@ -99,10 +104,12 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void post_undescribed(const char* what, con
   (add(*poster.record, values), ...);
 }
 
+// Posts a format and its arguments, of which at least one is described.
 template <class... Held>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE __attribute__((flatten)) void post_described(
     const call_site& call, std::string_view format, Held... values) {
-  // Text is copied only after every description has run, and two may use one buffer.
+  // The fast path copies text only after every description has run. Two descriptions may return
+  // views of one buffer, so it takes only a statement that has one.
   constexpr bool is_alone = (int{argument_traits<Held>::is_described} + ...) == 1;
   if constexpr (is_alone && (argument_traits<Held>::flat && ...)) {
     using flat_values = pack<decltype(argument_traits<Held>::flatten(values))...>;
@@ -113,7 +120,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE __attribute__((flatten)) void post_descr
     if (SOTTO_DETAIL_UNLIKELY(!succeeded)) return;
     flat.apply([&](const auto&... plain) {
       if (SOTTO_DETAIL_LIKELY(try_post(call, format, plain...))) return;
-      // Copied first, since a scope's description may use the same buffer too.
+      // The values are copied first, since a scope's description may use the same buffer too.
       const draft_holder copy{take_blank_draft()};
       (copy.record->add(item_role::argument, plain), ...);
       post_through_draft(call, format, encoded_items{copy.record->items()});
@@ -124,7 +131,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE __attribute__((flatten)) void post_descr
   }
 }
 
-// A whole statement of a format and its arguments.
+// Posts a statement that has only a format and its arguments.
 template <class... Held>
 SOTTO_DETAIL_INLINE void post_deferred(const call_site& call, std::string_view format,
                                        Held... values) {

@@ -1,4 +1,4 @@
-// Channels that are named at run time, and their slots.
+// Numbers the channels that loggers name at run time, and gives each source file a slot for each.
 #pragma once
 
 #include <atomic>
@@ -13,8 +13,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The process's names, numbered from 0, which is the empty one. They are kept for good, since sites
-// are. It holds no pointer to code, so the module that made it may be unloaded.
+// Numbers the process's channels from 0, which is the empty name. Names are kept for good, since
+// sites refer to them. It is used only through with(), under the lock of the shared objects. It
+// holds no pointer to code, so the module that made it may be unloaded.
 class channel_names {
  public:
   static constexpr std::uint32_t count_limit = 4096;
@@ -38,6 +39,8 @@ class channel_names {
 
   std::string_view name_of(std::uint32_t number) const noexcept { return *names_[number]; }
 
+  // Returns the number of a name, once it is mended so that a spec can select it. The caller prints
+  // any warning, outside the lock.
   outcome learn(std::string_view given) {
     const bool is_fit = given.size() <= length_limit && is_valid_channel(given);
     const std::string mended = is_fit ? std::string() : mend(given);
@@ -76,7 +79,8 @@ class channel_names {
     return static_cast<std::uint16_t>(names_.size());
   }
 
-  // Where the table has the name's number plus one, or else the empty place for it.
+  // Returns the place in the table that has the name's number plus one, or else the empty one for
+  // it.
   std::uint16_t& place_of(std::string_view name) noexcept {
     for (std::uint64_t at = hash_of({}, name);; ++at) {
       std::uint16_t& place = table_[at % table_size];
@@ -92,10 +96,11 @@ class channel_names {
   bool has_overflowed_ = false;
 };
 
-// Takes no memory but the pages that are used.
+// This is large, but starts as zeros, so only the pages that are used take memory.
 using channel_slots = std::atomic<file_slot*>[channel_names::count_limit + 2];
 
-// The catalog frees it once its module has been unloaded.
+// Makes the slot unless another thread has. The back end frees it once its module has been
+// unloaded.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD file_slot& make_channel_slot(channel_slots& table,
                                                                   std::uint32_t number,
                                                                   std::string_view file,
@@ -113,7 +118,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD file_slot& make_channel_slot(channel_slots&
   return *table[number].load(std::memory_order_relaxed);
 }
 
-// A slot for each channel that a source file's statements have been given.
+// Holds a slot for each channel that a source file's statements have been given. Finding one takes
+// no lock, except the first time.
 template <literal File, level Floor>
 struct SOTTO_DETAIL_LOCAL channel_storage {
   static constexpr auto file = File;
@@ -129,7 +135,8 @@ struct SOTTO_DETAIL_LOCAL channel_storage {
   }
 };
 
-// As file_key. A floor's entries that have a channel cannot apply, since none is known yet.
+// This is to a logger's statement what file_key is to any other. A floor's entries that have a
+// channel cannot apply, since none is known yet.
 template <literal FloorSpec, literal File, literal Channel>
 struct SOTTO_DETAIL_LOCAL channel_key {
   static_assert(Channel.view().empty(), "a logger is a channel: write either TO or IN");

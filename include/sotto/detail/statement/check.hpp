@@ -1,5 +1,4 @@
-// The comparisons behind the checks. Each returns null if it holds, and else the draft of the
-// failure with both values in it.
+// Compares the operands of a check, and writes the text of one that fails.
 #pragma once
 
 #include <atomic>
@@ -49,6 +48,8 @@ SOTTO_DETAIL_INLINE constexpr bool holds(const A& a, const B& b) {
   }
 }
 
+// Takes an operand of a check. A number goes by value, so that a `static const` member needs no
+// definition.
 template <copied_operand T>
 SOTTO_DETAIL_INLINE constexpr T check_operand(T value) noexcept {
   return value;
@@ -59,7 +60,7 @@ SOTTO_DETAIL_INLINE constexpr const T& check_operand(const T& value) noexcept
   return value;
 }
 
-// Read once, so that a failure prints the value that was compared.
+// An atomic is read once, so that a failure prints the value that was compared.
 template <class T>
 SOTTO_DETAIL_INLINE T check_operand(const std::atomic<T>& value) noexcept {
   return value.load();
@@ -84,12 +85,13 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* condition_failed(const file_slot& sl
   return end_lead(open_check(slot, line, function, text));
 }
 
-// std::string and its like, but not a class that stands for a pointer.
+// This matches std::string and its like, but not a class that stands for a pointer.
 template <class T>
 concept text_class = std::is_class_v<T> &&
     (std::is_convertible_v<const T&, std::string_view> || std::is_constructible_v<T, std::string>);
 
-// A C string is read only where the comparison read it.
+// Prints an operand that was compared with an `Other`. It reads a C string only if the comparison
+// did, since a pointer that was compared as a pointer may point to no string.
 template <class Other, class T>
 void add_compared(draft& record, const T& value) {
   if constexpr (c_string<T> && text_class<Other>) {
@@ -120,7 +122,8 @@ SOTTO_DETAIL_COLD __attribute__((returns_nonnull)) draft* comparison_failed(
   return end_lead(record);
 }
 
-// Where a check is, and its text.
+// Holds the place and the text of a check. Each comparison returns null if it holds, and otherwise
+// the draft of the failure, with both values in it.
 struct check_site {
   const file_slot& slot;
   int line;
@@ -137,7 +140,7 @@ struct check_site {
     return SOTTO_DETAIL_LIKELY(holds<Relation>(a, b)) ? nullptr : failed(a, b);
   }
 
-  // Fails on NaN. The smaller is taken from the larger, so unsigned values do not wrap.
+  // This fails on NaN. The smaller is taken from the larger, so unsigned values do not wrap.
   template <class A, class B, class Tolerance>
   SOTTO_DETAIL_INLINE constexpr draft* close(const A& a, const B& b,
                                              const Tolerance& tolerance) const {

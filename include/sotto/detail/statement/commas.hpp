@@ -1,4 +1,4 @@
-// Telling that the preprocessor has cut a macro's operand at a comma, as it does in
+// Detects that the preprocessor has cut a macro's operand at a comma, as it does in
 // `SOTTO_CHECK(v == std::vector<int>{1, 2})`, before the compiler stumbles over the pieces.
 //
 // It sees only the text of the arguments, and where that leaves doubt it finds nothing wrong.
@@ -8,6 +8,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Whether the braces and brackets outside string literals do not pair up. It gives up at a
+// character literal or a raw string, which it cannot read.
 constexpr bool has_unpaired_brace(const char* text) {
   int depth = 0;
   bool in_string = false;
@@ -41,6 +43,7 @@ constexpr bool is_cut_at_comma(const char* first, const char* second, const char
   return has_unpaired_brace(first) || has_unpaired_brace(second) || closes_template(rest);
 }
 
+// Turns that finding into an error that says what to write.
 template <bool IsCut>
 struct whole_operands {
   static_assert(!IsCut, "add parentheses around an operand that holds a comma");

@@ -1,7 +1,9 @@
-// What a statement carries from its gate to its end, and the `&` that ends it.
+// Defines the tickets, which carry what a statement's gate found to its end, and the endings, which
+// take the finished statement.
 //
-// `&` binds less tightly than `<<` and more tightly than `?:`, so it takes the whole statement and
-// gives the void that the other arm of the macro's `?:` has.
+// A macro joins an ending to its statement with `&`. That binds less tightly than `<<` and more
+// tightly than `?:`, so it takes the whole statement, and gives the void that the other arm of the
+// macro's `?:` has.
 #pragma once
 
 #include <cerrno>
@@ -13,6 +15,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// A ticket is a local variable of one statement. Other tickets derive from this one, and hide the
+// members that they change. `quietest` is the most severe level that AT() may choose, add_to()
+// finishes an ordinary record, and error() is the errno that a fatal one reports.
 struct plain_ticket {
   const call_site* call;
 
@@ -22,7 +27,7 @@ struct plain_ticket {
   SOTTO_DETAIL_INLINE std::optional<int> error() const noexcept { return std::nullopt; }
 };
 
-// errno as it was before the operands ran.
+// Keeps errno as it was before the operands ran, for SOTTO_PLOG and SOTTO_PCHECK.
 struct errno_ticket : plain_ticket {
   int saved;
 
@@ -34,6 +39,7 @@ struct errno_ticket : plain_ticket {
   std::optional<int> error() const noexcept { return saved; }
 };
 
+// Keeps the number of calls that SOTTO_LOG_EVERY_T has skipped since its last record.
 struct period_ticket : plain_ticket {
   std::uint64_t suppressed;
 
@@ -43,6 +49,8 @@ struct period_ticket : plain_ticket {
   }
 };
 
+// Lets the ticket add to the record, which the statement's destructor then posts. The statement
+// arrives as a std::ostream if an operator<< of the user's has taken it over.
 template <class Ticket>
 struct ending {
   const Ticket& ticket;
@@ -56,6 +64,8 @@ struct ending {
   }
 };
 
+// Reports the failure and stops the program. It does not return, so compilers know that no code
+// after a FATAL runs.
 struct fatal_ending {
   std::optional<int> error;
 

@@ -1,4 +1,4 @@
-// The end of a FATAL statement or of a failed check.
+// Opens the record of a FATAL statement or of a failed check, reports it, and stops the program.
 #pragma once
 
 #include <optional>
@@ -21,7 +21,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, in
   return record;
 }
 
-// Returns only if the failure is to be thrown.
+// Has the back end write the message, the backtrace and the history, and apply `on_fatal`. It
+// returns only if the failure is to be thrown.
 inline fatal_error report_failure(draft& record, std::optional<int> error, const void* caller,
                                   bool unwinding, void (*after_message)(const failure&) = nullptr) {
   ++this_producer().failures;
@@ -37,15 +38,16 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
   return {message, std::string(origin.file), origin.line, std::move(trace)};
 }
 
-// With `owned` the draft is this function's to return; otherwise its statement does that.
+// Reports the failure, and then throws or aborts. With `owned` it gives the draft back to the pool,
+// and otherwise the statement's destructor does.
 [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop(draft* record, bool owned,
                                                             std::optional<int> error) {
   const draft_holder holder{owned ? record : nullptr};
   throw_or_abort(report_failure(*record, error, __builtin_return_address(0), false));
 }
 
-// Nothing removes a stop, not even an operand that throws. Under fatal_action::throw_error, the
-// operand's exception stands in for fatal_error.
+// Reports a failure whose operand has thrown, since that must not cancel it. Under
+// fatal_action::throw_error, the operand's exception stands in for fatal_error.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_while_unwinding(draft* record) noexcept {
   if (record->must_stop) report_failure(*record, std::nullopt, __builtin_return_address(0), true);
   return_draft(record);

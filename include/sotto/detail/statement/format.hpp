@@ -1,4 +1,4 @@
-// A format string, checked at compile time.
+// Checks a statement's format against its arguments at compile time.
 #pragma once
 
 #include <string_view>
@@ -9,7 +9,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// fmt::runtime(text). Its text need not outlive the statement, so it is never deferred.
+// This is the type of fmt::runtime(text). Such a text need not outlive the statement, so it is
+// applied at once.
 using runtime_format = decltype(fmt::runtime(fmt::string_view()));
 
 inline std::string_view text_of(const runtime_format& format) noexcept {
@@ -19,9 +20,10 @@ inline std::string_view text_of(const runtime_format& format) noexcept {
 template <class Source>
 concept format_source = std::is_constructible_v<fmt::string_view, const Source&>;
 
+// This type exists only so that its name appears in an error message.
 struct pass_varying_text_as_an_argument;
 
-// Its type alone shows that it is no constant format.
+// Whether the type alone shows that an argument cannot be a constant format.
 template <class Source, class Value = std::remove_cvref_t<Source>>
 concept mistaken_format = !std::is_same_v<Value, runtime_format> &&
                           (!format_source<Value> || std::is_same_v<Value, std::string> ||
@@ -30,7 +32,8 @@ concept mistaken_format = !std::is_same_v<Value, runtime_format> &&
 template <class... Args>
 inline constexpr bool any_c_string = ((c_string<Args> || char_array<Args>) || ...);
 
-// `{:p}` asks for a C string's address, which a copy does not keep.
+// Whether the format may hold `{:p}`. That asks for a C string's address, which a deferred copy of
+// the string does not keep.
 constexpr bool may_ask_for_address(std::string_view format) {
   for (std::size_t i = 1; i < format.size(); ++i) {
     if (format[i - 1] == 'p' && format[i] == '}') return true;
@@ -38,6 +41,8 @@ constexpr bool may_ask_for_address(std::string_view format) {
   return false;
 }
 
+// A constant format that fmt has accepted for these arguments. Its text has static storage, so a
+// call site can know it by its address.
 template <class... Args>
 class checked_format {
  public:

@@ -1,4 +1,8 @@
-// Whether a statement is on.
+// Decides whether a statement is on, before any of its operands is evaluated.
+//
+// The gate has two steps, and neither takes a lock once the statement has run. The first compares
+// the level with the threshold in the slot of the statement's file and channel. The second finds
+// the statement's call site, whose route says which outputs want it.
 #pragma once
 
 #include "../port/link.hpp"
@@ -14,7 +18,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD const call_site* bind_and_admit(
   return if_on(the_port().bind_call(this_module, slot, key, function));
 }
 
-// The second step of the gate, which settles unresolved slots and line selectors.
+// This is the second step. At a statement's first use it has the back end make the call site, and
+// give the slot its threshold if it has none yet.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& slot, call_key key,
                                                                     const char* function) noexcept {
   // Pairs with the release in catalog::bind_call.
@@ -32,7 +37,8 @@ constexpr bool may_be_lambda(const char* function) noexcept {
   return true;
 }
 
-// The call site of a statement that is on. One that is off costs a load and a comparison.
+// Returns the call site of a statement that is on, and otherwise null. A statement that is off in
+// its whole file costs a load and a comparison.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
     file_slot& slot, level severity, int line, const char* function) noexcept {
   // In C++23, Clang 14 folds the standard library's wrapper to true, and so every statement away.

@@ -1,4 +1,4 @@
-// Names for opaque handles, for call traces.
+// Keeps the names that sotto::name_handle gives to pointers, for call traces to show.
 #pragma once
 
 #include <cstdint>
@@ -13,8 +13,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Bounded, since a program may never say that a handle is gone: the oldest names make way. It holds
-// no pointer to code, so the module that made it may be unloaded.
+// Keeps only the newest names, since a program may never say that a handle is gone. It is used only
+// through with(), under the lock of the shared objects. It holds no pointer to code, so the module
+// that made it may be unloaded.
 class handle_names {
  public:
   // Calls `use` with the process's one object, under its lock.

@@ -1,5 +1,6 @@
-// Adding one `<<` operand of a deferred type to a draft. Each function returns the draft, so a call
-// site need not keep it anywhere between operands.
+// Adds to a draft a `<<` operand that can be formatted later, such as a number or a string.
+//
+// Each function returns the draft, so a call site need not keep it anywhere between operands.
 #pragma once
 
 #include <ostream>
@@ -11,6 +12,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Prints the operand now, since the draft's stream may hold the state of a manipulator.
 template <class Value>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* stream_operand(draft* record, Value value) noexcept {
   std::ostream& stream = operand_stream(*record);
@@ -31,7 +33,8 @@ SOTTO_DETAIL_INLINE draft* defer_operand(draft* record, Value value) noexcept {
              : defer_growing(record, value);
 }
 
-// These print differently as what they are held as, once a manipulator such as std::hex is at work.
+// This is the type in which an operand is passed. A short or an int is not widened yet, since after
+// std::hex a negative one prints differently from a 64-bit number.
 template <class T, bool IsInt = one_of<T, int> || (one_of<T, long> && sizeof(long) == sizeof(int))>
 using operand_for = std::conditional_t<
     one_of<T, signed char, unsigned char>, char,
@@ -52,7 +55,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* add_operand(draft* record,
   }
 }
 
-// With its size known, a short literal is a move or two, and one argument less at the call site.
+// Adds a short literal. With its size known, copying it is a move or two, and the call site passes
+// one argument less.
 template <std::size_t Size>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* add_sized_text(draft* record,
                                                               const char* text) noexcept {

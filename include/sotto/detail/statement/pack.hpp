@@ -1,4 +1,5 @@
-// A few values of any types, for a small part of the compile time that std::tuple takes.
+// Holds a few values of any types, such as a format's arguments. It stands in for std::tuple, since
+// it takes a small part of the compile time, and each list of argument types needs one.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,4 @@
-// The record of a traced call: begun with its arguments, and finished with its outcome.
+// Builds the record of a traced call, which begins with the arguments and ends with the outcome.
 #pragma once
 
 #include <fmt/format.h>
@@ -19,7 +19,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A trace never stops the program: AT(level::fatal) counts as an error.
+// The ticket of a call trace. A trace never stops the program, so AT(level::fatal) counts as an
+// error.
 struct trace_ticket {
   const call_site* call;
 
@@ -27,8 +28,9 @@ struct trace_ticket {
   static encoded_items fields() noexcept { return {}; }
 };
 
-// It holds a copy of the draft's items, not the draft: calls may begin on one thread and end on
-// another, and drafts that went with them would pile up in the pool of the second.
+// A call that has begun. One call_trace owns it, so it has no lock. It holds a copy of the draft's
+// items and not the draft, since calls may begin on one thread and end on another, and drafts that
+// went with them would pile up in the pool of the second.
 struct pending_call {
   const call_site& call;
   site_id site;
@@ -102,12 +104,14 @@ void add_typed_list(draft& record, const Values&... values) {
   ((record.extend_text(std::exchange(separator, ", ")), add_typed(record, values)), ...);
 }
 
-// The caller of a C API reads errno after its trace has ended.
+// Puts errno back, since the caller of a C API reads it after the trace has ended.
 struct errno_restorer {
   int saved = errno;
   ~errno_restorer() { errno = saved; }
 };
 
+// Prints the name and the arguments now, since the call may change them. The caller owns the
+// result.
 template <class... Arguments>
 SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, encoded_items fields,
                                               text_or_null name, const Arguments&... arguments) {
@@ -121,6 +125,7 @@ SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, encoded_ite
   return new pending_call{call, record->site, std::string(record->items())};
 }
 
+// Returns a draft of this thread's that holds the call so far, and the time that it has taken.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* resume_draft(const pending_call& pending) noexcept {
   const auto taken = std::chrono::steady_clock::now() - pending.start;
   const route destination = pending.call.destination.load(std::memory_order_relaxed);
@@ -143,6 +148,7 @@ SOTTO_DETAIL_OUTLINE void end_call(pending_call* call, std::string_view words,
   add_typed_list(*ending.record(), results...);
 }
 
+// The deleter of a call_trace, which logs a call that got no reply.
 struct abandon_call {
   SOTTO_DETAIL_COLD void operator()(pending_call* call) const noexcept {
     end_call(call,

@@ -1,6 +1,8 @@
-// Handing a record over: straight into a ring where that is all it takes, else to the back end.
+// Hands a finished record over. The fast path writes it straight into the thread's async queue, or
+// into its chunk of the recording, or both. Any other record goes to port::submit.
 //
-// What leads to port::submit is not noexcept: it throws nothing, but a sink may end the thread.
+// The functions that lead to port::submit are not noexcept. It throws nothing, but a sink may end
+// the thread, which unwinds the stack.
 #pragma once
 
 #include <atomic>
@@ -23,12 +25,14 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish_queued(producer& self, char*
   if (SOTTO_DETAIL_UNLIKELY(self.writer_asleep->load(std::memory_order_relaxed))) wake_writer();
 }
 
+// The functions named _by_clock serve a thread that cannot use the cycle counter for this record.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_queued_by_clock(producer& self,
                                                                      char* items) noexcept {
   publish_queued(self, items, self.read_clock(self));
 }
 
-// A record that is printed too has been written to the queue, and is copied from there.
+// Publishes a record in the recording. One that is printed too has been written to the queue, and
+// is copied from there.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish_recorded_at(producer& self, route destination,
                                                                 char* items, std::int64_t wall_time,
                                                                 std::int64_t queued_time) noexcept {
@@ -48,7 +52,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded_by_clock(producer&
                       counts_cycles ? cycle_stamp(read_cycles()) : time);
 }
 
-// A recording must read without the program, so its times are converted as they are taken.
+// A recording must be readable after the program has died, so this converts the cycle count at
+// once.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded(producer& self, route destination,
                                                               char* items) noexcept {
   if (SOTTO_DETAIL_LIKELY(!self.read_clock)) {
@@ -61,11 +66,11 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded(producer& self, ro
   publish_recorded_by_clock(self, destination, items);
 }
 
-// The fast path has no lock, no system call and no read-modify-write. It is: begin_record(), the
-// items, then publish().
+// The fast path calls begin_record(), writes the items, and calls publish(). It has no lock, no
+// system call and no atomic read-modify-write.
 
-// Where the items go, or null if the record must take the slow path. Up to scope_cache::step bytes
-// past their end may be written too.
+// Returns where the items go, or null if the record must take the slow path. Up to
+// scope_cache::step bytes past their end may be written too.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
                                                           site_id site, std::size_t size) noexcept {
   constexpr std::size_t slack = scope_cache::step;
@@ -96,8 +101,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft_slowly(const call_site
                      call.destination.load(std::memory_order_relaxed));
 }
 
-// Every draft that is opened goes to post_draft or return_draft. Opening one may throw, since it
-// runs the formatters of scopes.
+// Returns a draft that holds the thread's scopes, which the caller must pass to post_draft or
+// return_draft. Opening one may throw, since it runs the formatters of scopes.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call,
                                                           std::string_view format) {
   const call_site::format_binding* bound = call.find(format);
@@ -121,6 +126,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) {
   the_port().submit(this_producer(), record->destination, record->site, record->items());
 }
 
+// Sends the record on its route, and gives the draft back to the pool.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) {
   producer* self = producer_if_cached();
   const std::string_view content = record->items();
@@ -144,8 +150,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_with_arguments(const call_si
   return record;
 }
 
-// open_draft, draft::add and post_draft as the back end has them, so that a source file whose
-// statements are only formats need not compile the code of drafts.
+// These are open_draft, draft::add and post_draft, compiled as part of the back end. So a source
+// file whose statements are only formats need not compile the code of drafts.
 namespace slow_post {
 SOTTO_DETAIL_BACK_END draft* start(const call_site&, std::string_view format);
 SOTTO_DETAIL_BACK_END void add(draft&, bool) noexcept;
@@ -169,7 +175,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_through_draft(const call_site&
   slow_post::finish(record);
 }
 
-// Writes a format's arguments straight into a ring. False if they must take the slow path.
+// Writes a format's arguments straight into a ring. Returns false if they must take the slow path.
 template <class... Plain>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std::string_view format,
                                                      const Plain&... plain) noexcept {
@@ -191,7 +197,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std:
   return true;
 }
 
-// A whole statement of a format and its arguments.
+// Posts a statement that has only a format and arguments that are numbers and strings.
 template <class... Held>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_arguments(const call_site& call,
                                                             std::string_view format,

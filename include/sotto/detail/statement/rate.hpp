@@ -1,4 +1,7 @@
-// The counters behind the rate-limited statements. Each counts only calls that pass the gate.
+// Counts the calls of the rate-limited statements.
+//
+// A counter sees only the calls that have passed the gate. Its admit() returns whether this one is
+// to log, and is exact across threads with no lock.
 #pragma once
 
 #include <atomic>
@@ -13,6 +16,7 @@ constexpr std::uint64_t at_least_zero(Count n) noexcept {
   return n > 0 ? static_cast<std::uint64_t>(n) : 0;
 }
 
+// Admits calls 1, n + 1, 2n + 1 and so on, or none if n is 0 or less.
 class every_n {
  public:
   template <class Count>
@@ -25,6 +29,7 @@ class every_n {
   std::atomic<std::uint64_t> calls_{0};
 };
 
+// Admits the first n calls.
 class first_n {
  public:
   template <class Count>
@@ -39,6 +44,7 @@ class first_n {
   std::atomic<std::uint64_t> calls_{0};
 };
 
+// Admits at most one call in each period, and tells its ticket how many were skipped before it.
 class every_t {
  public:
   // Takes any std::chrono::duration without naming it, since <chrono> is slow to compile.

@@ -1,4 +1,5 @@
-// The only functions of the back end that are built on statements. post.hpp declares them.
+// Defines the functions of post.hpp's slow path, which are compiled with the back end. They are the
+// only part of it that is built on the code of statements.
 #pragma once
 
 #include <cstdint>
