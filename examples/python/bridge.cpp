@@ -89,9 +89,7 @@ PyModuleDef definition{PyModuleDef_HEAD_INIT, "bridge", nullptr, -1, methods, {}
 }  // namespace
 
 PyMODINIT_FUNC PyInit_bridge() {
-  // multiprocessing ends its children with _exit, which would lose what they have queued.
-  sotto::configure(
-      {.console = sotto::console_target::off, .child_mode = sotto::child_delivery::sync});
+  sotto::configure({.console = sotto::console_target::off});
   if (!records) records = new sotto::subscription();
   return PyModule_Create(&definition);
 }

@@ -3,11 +3,14 @@
 import os
 import subprocess
 import sys
+import tempfile
 import textwrap
 import unittest
+from pathlib import Path
 
 PRELUDE = """
-import logging, multiprocessing, os, sys, threading
+import logging, multiprocessing, os, signal, sys, threading
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a test may start with it ignored
 logging.basicConfig(level=logging.INFO, stream=sys.stdout, format="%(name)s %(message)s")
 import bridge, sotto_logging
 """
@@ -21,12 +24,12 @@ def numbered(name: str, count: int) -> list[str]:
 
 
 class BridgeTest(unittest.TestCase):
-    def run_in_both_modes(self, code: str) -> list[list[str]]:
+    def run_in_both_modes(self, code: str, **variables: str) -> list[list[str]]:
         outputs = []
         for mode in ("sync", "async"):
             done = subprocess.run(
                 [sys.executable, "-W", ALLOW_FORK, "-c", PRELUDE + textwrap.dedent(code)],
-                env={**os.environ, "SOTTO_MODE": mode},
+                env={**os.environ, "SOTTO_MODE": mode, **variables},
                 capture_output=True,
                 text=True,
                 timeout=120,
@@ -81,6 +84,28 @@ class BridgeTest(unittest.TestCase):
             for each in children: each.join()
         """
         self.expect(code, parent=1000, a=1000, b=1000)
+
+    def test_multiprocessing_to_a_file(self) -> None:
+        code = """
+            context = multiprocessing.get_context("fork")
+            children = [context.Process(target=bridge.work, args=(name, 1000)) for name in "ab"]
+            for each in children: each.start()
+            for each in children: each.join()
+        """
+        with tempfile.TemporaryDirectory() as folder:
+            log = Path(folder, "app.log")
+            self.run_in_both_modes(code, SOTTO_FILE=str(log), SOTTO_FLUSH="error")
+            self.assertEqual(len(log.read_text().splitlines()), 2 * 2 * 1000)
+
+    def test_python_keeps_its_handler_of_sigint(self) -> None:
+        code = """
+            bridge.work("before", 1)
+            try:
+                signal.raise_signal(signal.SIGINT)
+            except KeyboardInterrupt:
+                bridge.work("after", 1)
+        """
+        self.expect(code, before=1, after=1)
 
     def test_exit_while_a_daemon_thread_logs(self) -> None:
         code = """

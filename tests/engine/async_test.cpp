@@ -21,10 +21,10 @@ using support::texts;
 
 constexpr std::size_t ring_size = 512 * 1024;
 
-// Holds the writer thread inside a sink until it is released.
-class stalled_writer {
+// Holds up the sinks until it is released, so that records wait for them.
+class stalled_sink {
  public:
-  stalled_writer()
+  stalled_sink()
       : sink_(sotto::add_sink([this](const sotto::record&) {
           stalled_ = true;
           while (!released_) std::this_thread::sleep_for(1ms);
@@ -32,7 +32,7 @@ class stalled_writer {
     SOTTO_INFO("stall");
     REQUIRE(support::wait_until([this] { return stalled_.load(); }));
   }
-  ~stalled_writer() { release(); }
+  ~stalled_sink() { release(); }
   void release() { released_ = true; }
 
  private:
@@ -92,6 +92,14 @@ bool counts_up(const texts& messages, std::size_t count) {
   return messages.size() == count;
 }
 
+long reported_drops(const texts& messages) {
+  constexpr std::string_view report = "sotto dropped ";
+  long total = 0;
+  for (const std::string& message : messages)
+    total += message.starts_with(report) ? std::stol(message.substr(report.size())) : 0;
+  return total;
+}
+
 CHILD_SCENARIO(logs_100000_records) {
   for (int i = 0; i < 100'000; ++i) SOTTO_INFO("{}", i);
   if (args.at(0) == "exit") std::exit(0);
@@ -106,17 +114,17 @@ TEST_CASE("a queued record does not refer to the caller's data") {
   REQUIRE(expected.size() == 6);
 
   REQUIRE_FALSE(sotto::configure({.mode = delivery_mode::async}));
-  stalled_writer writer;
+  stalled_sink sink;
   log_borrowed_data_then_free_it();
-  writer.release();
+  sink.release();
   CHECK(log.take() == expected);
 }
 
-TEST_CASE("under block, a thread sleeps on its full ring and loses nothing") {
+TEST_CASE("under block, a thread sleeps on a full backlog and loses nothing") {
   support::session log(delivery_mode::async);
   constexpr std::size_t total = 5'000;
   const std::string padding(1'000, ' ');
-  stalled_writer writer;
+  stalled_sink sink;
   std::atomic<std::size_t> logged{0};
   std::thread producer([&] {
     for (; logged < total; ++logged) SOTTO_INFO("{}{}", logged.load(), padding);
@@ -126,8 +134,9 @@ TEST_CASE("under block, a thread sleeps on its full ring and loses nothing") {
     std::this_thread::sleep_for(100ms);
     return logged * padding.size() > ring_size / 2 && processor_time_of(producer) - before < 5ms;
   }));
-  CHECK(logged * padding.size() <= ring_size);
-  writer.release();
+  // The backlog takes what was in the ring when it became full, and what was on its way there.
+  CHECK(logged * padding.size() <= 3 * ring_size);
+  sink.release();
   producer.join();
   const texts messages = log.take();
   CHECK(counts_up({messages.begin() + 1, messages.end()}, total));
@@ -137,31 +146,24 @@ TEST_CASE("under drop, every record is written or reported, and a FATAL is alway
   support::session log(delivery_mode::async);
   REQUIRE_FALSE(sotto::configure({.overflow = sotto::overflow_policy::drop}));
   const std::string padding(1'000, ' ');
-  stalled_writer writer;
+  stalled_sink sink;
   const auto flood = [&](int) {
-    for (int i = 0; i < 2'000; ++i) SOTTO_INFO("record{}", padding);
+    for (int i = 0; i < 4'000; ++i) SOTTO_INFO("record{}", padding);
   };
   run_threads(2, flood);
   flood(0);
   std::thread releaser([&] {
     std::this_thread::sleep_for(50ms);
-    writer.release();
+    sink.release();
   });
   CHECK(OUTCOME(SOTTO_FATAL("fatal{}", padding)) == "fatal" + padding);
   releaser.join();
 
-  constexpr std::string_view report = "sotto dropped ";
-  long written = 0;
-  long reported = 0;
-  long fatal = 0;
-  for (const auto& message : log.take()) {
-    written += message.starts_with("record");
-    fatal += message.starts_with("fatal");
-    if (message.starts_with(report)) reported += std::stol(message.substr(report.size()));
-  }
+  const texts messages = log.take();
+  const long reported = reported_drops(messages);
   CHECK(reported > 0);
-  CHECK(written + reported == 6'000);
-  CHECK(fatal == 1);
+  CHECK(std::count(messages.begin(), messages.end(), "record" + padding) + reported == 12'000);
+  CHECK(std::count(messages.begin(), messages.end(), "fatal" + padding) == 1);
 }
 
 TEST_CASE("records near or above the size of the ring arrive whole and in order") {
@@ -184,13 +186,14 @@ TEST_CASE("while the sink stalls, records too large for the ring take bounded me
   support::session log(delivery_mode::async);
   REQUIRE_FALSE(sotto::configure({.overflow = sotto::overflow_policy::drop}));
   const std::string text(2 * ring_size, 'x');
-  stalled_writer writer;
-  for (int i = 0; i < 10; ++i) SOTTO_INFO("{}", text);
-  writer.release();
+  stalled_sink sink;
+  for (int i = 0; i < 20; ++i) SOTTO_INFO("{}", text);
+  sink.release();
   const texts messages = log.take();
-  CHECK(std::count(messages.begin(), messages.end(), text) == 4);
-  // The report stands where the gap is.
-  CHECK(messages.back().starts_with("sotto dropped 6 records"));
+  // The thread's queue and the sinks' backlog each hold 4 MiB.
+  const auto arrived = std::count(messages.begin(), messages.end(), text);
+  CHECK((arrived >= 4 && arrived <= 8));
+  CHECK(arrived + reported_drops(messages) == 20);
 }
 
 TEST_CASE("records too large for the ring count towards waking the writer, and towards shedding") {
@@ -208,7 +211,7 @@ TEST_CASE("records too large for the ring count towards waking the writer, and t
   queue.take_snapshot();
   const sotto::detail::cycle_clock clock;
   while (queue.peek(clock)) queue.consume([](const auto&, auto) {}, true);
-  queue.release_all();
+  queue.release();
   CHECK_FALSE(queue.is_quarter_full());
 }
 
@@ -253,7 +256,7 @@ TEST_CASE("flush returns with every earlier record written, while other threads 
 
 TEST_CASE("queued records of several threads are merged by time") {
   support::session log(delivery_mode::async);
-  stalled_writer writer;
+  stalled_sink sink;
   constexpr int turns = 60;
   std::atomic<int> turn{0};
   run_threads(3, [&](int id) {
@@ -264,7 +267,7 @@ TEST_CASE("queued records of several threads are merged by time") {
       ++turn;
     }
   });
-  writer.release();
+  sink.release();
   const texts messages = log.take();
   CHECK(counts_up({messages.begin() + 1, messages.end()}, turns));
 }

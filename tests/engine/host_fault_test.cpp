@@ -119,22 +119,6 @@ TEST_CASE("after chroot or setuid the open file gets every record, with no warni
   CHECK(fs::is_empty(folder / "jail"));
 }
 
-CHILD_SCENARIO(has_a_child_that_logs_and_vanishes) {
-  SOTTO_INFO("parent");
-  if (fork() == 0) {
-    for (int i = 0; i < 1000; ++i) SOTTO_INFO("child");
-    _exit(0);
-  }
-  wait(nullptr);
-}
-
-TEST_CASE("under child_mode=sync a child loses nothing at _exit") {
-  const support::scratch_folder folder;
-  run_in(folder, "has_a_child_that_logs_and_vanishes",
-         {{"SOTTO_CHILD_MODE", "sync"}, {"SOTTO_FLUSH", "error"}});
-  CHECK(read_lines(folder / "logs/app.log").size() == 1001);
-}
-
 CHILD_SCENARIO(ends_badly) {
   SOTTO_INFO("{}", std::string(2 << 20, 'x'));
   sotto::flush();

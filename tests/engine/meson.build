@@ -5,6 +5,7 @@ test('routing',
 
 if host_machine.system() == 'linux'
   test('faults', executable('faults_test', 'stall_test.cpp', 'host_fault_test.cpp',
+      'independence_test.cpp',
       dependencies: test_dep),
     priority: 1, kwargs: test_options)
 endif

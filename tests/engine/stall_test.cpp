@@ -12,8 +12,10 @@
 #include <mutex>
 #include <sotto/configure.hpp>
 #include <sotto/sink.hpp>
+#include <sotto/stats.hpp>
 #include <thread>
 
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -25,6 +27,8 @@ using support::read_lines;
 [[noreturn]] void sleep_for_ever() {
   for (;;) pause();
 }
+
+bool is_async() { return std::getenv("SOTTO_MODE") == std::string("async"); }
 
 // Makes stderr a pipe or a terminal that nobody reads.
 void stall_stderr(const std::string& kind) {
@@ -99,6 +103,8 @@ CHILD_SCENARIO(fails_beside_a_stall) {
   } else {
     stall(args.at(0));
   }
+  // The healthy sink would count as stalled too if time flew while its thread waited for a core.
+  const support::flying_time time(args.at(0).starts_with("sink") || !is_async());
   const auto healthy = sotto::add_sink([](const sotto::record& record) {
     if (record.level == sotto::level::fatal) (void)!write(STDOUT_FILENO, "heard", 5);
   });
@@ -163,8 +169,8 @@ TEST_CASE("exit waits for a slow output for as long as it makes progress") {
 CHILD_SCENARIO(outlasts_a_stalled_sink) {
   static std::atomic<bool> stuck;
   static std::atomic<bool> released;
-  static long heard = 0;
-  static long lost = 0;
+  static std::atomic<long> heard;
+  static std::atomic<long> lost;
   const auto handle = sotto::add_sink([](const sotto::record& record) {
     for (stuck = true; !released;) std::this_thread::sleep_for(10ms);
     const std::string message(record.message);
@@ -175,20 +181,23 @@ CHILD_SCENARIO(outlasts_a_stalled_sink) {
   std::thread second([] { SOTTO_INFO("second"); });
   const std::string path = std::getenv("SOTTO_FILE");
   SOTTO_CHECK(support::wait_until([&] { return read_lines(path).size() == 2; }));
-  for (int i = 0; i < 1000; ++i) SOTTO_INFO("{}", std::string(10'000, 'x'));
+  {
+    const support::flying_time time;
+    for (int i = 0; i < 1000; ++i) SOTTO_INFO("{}", std::string(10'000, 'x'));
+    sotto::flush();
+  }
   released = true;
   first.join();
   second.join();
-  support::wait_until([&] { return sotto::flush(), read_lines(path).size() == 1002; });
-  std::this_thread::sleep_for(100ms);
-  sotto::flush();
-  std::printf("%d %ld", lost > 0, heard + lost);
+  SOTTO_CHECK(support::wait_until([] { return sotto::flush(), heard + lost == 1002; }));
+  SOTTO_CHECK_GT(lost, 0);
+  SOTTO_CHECK_EQ(sotto::stats().lost, lost.load());
 }
 
 TEST_CASE("the file goes on past a stalled sink, whose losses are counted") {
   for (const auto& [mode, kind, child, log] : run_all("outlasts_a_stalled_sink", {""})) {
     CAPTURE(mode, child);
-    CHECK(child.out == "1 1002");
+    CHECK(child.status == 0);
     CHECK(support::count(log, "\n") == 1002);
     CHECK(support::count(child.err, "stalled") == 1);
   }
@@ -220,11 +229,11 @@ CHILD_SCENARIO(floods_a_stalled_pipe) {
   joined.worker = std::thread([] {
     for (int i = 0; i < 3000; ++i) SOTTO_INFO("filler{}", std::string(1000, ' '));
   });
-  std::this_thread::sleep_for(200ms);
-  if (args.at(0) != "drop") return;
-  const std::string path = std::getenv("SOTTO_FILE");
-  while (read_file(path).find("sotto dropped") == std::string::npos)
-    std::this_thread::sleep_for(200ms);
+  if (args.at(0) == "block") {
+    SOTTO_CHECK(support::wait_until([] { return sotto::stats().written > 500; }));
+    return;
+  }
+  std::exchange(joined.worker, std::thread([] {})).join();
   SOTTO_ERROR("last");
 }
 

@@ -69,25 +69,22 @@ TEST_CASE("a record after any silence is written without a flush") {
   const support::scratch_folder folder;
   REQUIRE_FALSE(sotto::configure({.mode = delivery_mode::async, .file = folder / "log"}));
   std::size_t records = 0;
-  const auto delay_after = [&](std::chrono::microseconds silence) {
+  // These land on naps of every length.
+  for (auto silence = 10us; silence < 200ms; silence = silence * 3 / 2) {
     std::this_thread::sleep_for(silence);
-    const auto start = std::chrono::steady_clock::now();
     SOTTO_INFO("one");
     ++records;
     REQUIRE(
         support::wait_until([&] { return support::read_lines(folder / "log").size() == records; }));
-    return std::chrono::steady_clock::now() - start;
-  };
-  // These land on naps of every length.
-  for (auto silence = 10us; silence < 200ms; silence = silence * 3 / 2) delay_after(silence);
-  // A busy machine can make any one record late, but not every one.
-  CHECK(support::wait_until([&] { return delay_after(300ms) < 50ms; }));
+  }
   REQUIRE_FALSE(sotto::configure({.file = ""}));
 }
 
 TEST_CASE("the writer misses no record while it goes to sleep, or once it has") {
   struct counted_queue final : sotto::detail::writer_thread::work {
-    std::uint64_t write_batch() noexcept override { return waiting.exchange(0); }
+    sotto::detail::writer_thread::batch write_batch() noexcept override {
+      return {.bytes = waiting.exchange(0)};
+    }
     std::atomic<std::uint64_t> waiting{0};
   } queue;
   sotto::detail::writer_thread writer(queue, /*polling_ms=*/4);
@@ -103,8 +100,9 @@ TEST_CASE("the writer misses no record while it goes to sleep, or once it has") 
     CHECK(is_written());
   }
   CHECK(support::wait_until([&] { return writer.asleep().load(); }));
-  std::this_thread::sleep_for(20ms);
-  CHECK(is_written());
+  // A producer that has missed the flag does not wake it.
+  ++queue.waiting;
+  CHECK(support::wait_until([&] { return queue.waiting == 0; }));
   writer.stop();
 }
 

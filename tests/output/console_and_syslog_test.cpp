@@ -12,11 +12,14 @@
 #include <optional>
 #include <sotto/log.hpp>
 #include <sotto/sink.hpp>
+#include <sotto/stats.hpp>
 #include <string>
+#include <thread>
 #include <utility>
 #include <vector>
 
 #include "support/logging.hpp"
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -60,10 +63,15 @@ class syslog_server {
 
   strings received() const {
     sotto::flush();
+    return receive(0);
+  }
+
+  // Takes what has come, and waits until that is at least `count` datagrams.
+  strings receive(std::size_t count) const {
     strings datagrams;
     std::string buffer(1 << 20, '\0');
-    for (ssize_t size = 0;
-         (size = recv(socket_, buffer.data(), buffer.size(), MSG_DONTWAIT)) > 0;) {
+    for (ssize_t size = 0; (size = recv(socket_, buffer.data(), buffer.size(),
+                                        datagrams.size() < count ? 0 : MSG_DONTWAIT)) > 0;) {
       datagrams.emplace_back(buffer, 0, static_cast<std::size_t>(size));
     }
     return datagrams;
@@ -186,17 +194,41 @@ TEST_CASE("syslog neither writes to nor closes a descriptor that the host has ta
   CHECK(server.received().size() == (action == "logs" ? 1U : 0U));
 }
 
-TEST_CASE("a syslog daemon that stops reading does not stop the program") {
+TEST_CASE("a syslog daemon that pauses loses nothing") {
+  const support::quiet_console quiet(support::each_mode());
+  const support::scratch_folder folder;
+  const syslog_server server(folder / "socket");
+  const auto handle = add_syslog(folder / "socket");
+  constexpr std::size_t logged = 5000;
+  const std::uint64_t written_before = sotto::stats().written;
+  std::thread producer([] {
+    for (std::size_t i = 0; i < logged; ++i) SOTTO_INFO("{:>500}", i);
+  });
+  CHECK(support::wait_until([&] { return sotto::stats().written != written_before; }));
+  support::skip_time(std::chrono::seconds(2));
+  CHECK(server.receive(logged).size() == logged);
+  producer.join();
+}
+
+TEST_CASE(
+    "a syslog daemon that has stalled does not stop the program, and its losses are counted") {
   const support::quiet_console quiet(support::each_mode());
   const support::scratch_folder folder;
   const syslog_server server(folder / "socket");
   const auto handle = add_syslog(folder / "socket");
   constexpr std::size_t logged = 3000;
-  for (std::size_t i = 0; i < logged; ++i) SOTTO_INFO("{:>500}", i);
-  const std::size_t arrived = server.received().size();
+  const std::uint64_t lost_before = sotto::stats().lost;
+  {
+    const support::flying_time time;
+    for (std::size_t i = 0; i < logged; ++i) SOTTO_INFO("{:>2000}", i);
+    sotto::flush();
+  }
+  const std::size_t lost = sotto::stats().lost - lost_before;
+  CHECK((lost > 0 && logged - lost > 2000));  // 4 MiB are held for it
+  CHECK(server.receive(logged - lost).size() == logged - lost);
   SOTTO_INFO("reading again");
   CHECK_THAT(fmt::format("{}", fmt::join(server.received(), "|")),
-             ContainsSubstring(fmt::format("sotto lost {} records", logged - arrived)));
+             ContainsSubstring(fmt::format("sotto lost {} records", lost)));
 }
 
 TEST_CASE("a record too long for syslog goes in parts, cut between characters") {

@@ -4,7 +4,8 @@ if not is_variable('sotto_tool')
 endif
 
 life_test = executable('life_test',
-  'common.cpp', 'crash_test.cpp', 'floor_debug.cpp', 'floor_release.cpp', 'host_test.cpp',
+  'common.cpp', 'crash_test.cpp', 'ending_test.cpp',
+  'floor_debug.cpp', 'floor_release.cpp', 'host_test.cpp',
   'life_test.cpp', '../../recorder/recorder_test.cpp', '../../recorder/recording_files_test.cpp',
   '../../recorder/ended_recordings_test.cpp', '../../recorder/other_outputs_test.cpp',
   dependencies: test_dep,

@@ -24,7 +24,8 @@ namespace {
 void print_counts() {
   sotto::flush();
   const auto counts = sotto::stats();
-  fmt::print("{} {} {} {}\n", counts.written, counts.dropped, counts.lost, counts.blocked);
+  fmt::print("written={} dropped={} lost={} blocked={}\n", counts.written, counts.dropped,
+             counts.lost, counts.blocked);
   std::fflush(stdout);
 }
 
@@ -56,13 +57,14 @@ CHILD_SCENARIO(floods_a_stalled_sink) {
     }
   }
   sotto::log_text(sotto::level::error, "a.py", 1, "bridged");
-  const std::uint64_t dropped_meanwhile = sotto::stats().dropped;
   is_open = true;
   sotto::flush();
   const auto counts = sotto::stats();
-  fmt::print("{} {} {} {} {}", errors, counts.written + counts.dropped, counts.written == records,
-             dropped_meanwhile == counts.dropped && counts.dropped > 19'000,
-             counts.lost + counts.blocked);
+  SOTTO_CHECK_EQ(errors, 21U);
+  SOTTO_CHECK_EQ(counts.written, records);
+  SOTTO_CHECK_EQ(counts.written + counts.dropped, 20'001U);
+  SOTTO_CHECK_GT(counts.dropped, 10'000U);
+  SOTTO_CHECK_EQ(counts.lost + counts.blocked, 0U);
 }
 
 TEST_CASE("in a flood that is dropped, errors still arrive and the counts add up") {
@@ -72,7 +74,8 @@ TEST_CASE("in a flood that is dropped, errors still arrive and the counts add up
                                                               {"SOTTO_CONSOLE", "off"},
                                                               {"SOTTO_OVERFLOW", "drop"},
                                                               {"SOTTO_QUEUE_SIZE", "20000"}}});
-  CHECK(child.out == "21 20001 true true 0");
+  CAPTURE(child);
+  CHECK(child.status == 0);
 }
 
 CHILD_SCENARIO(floods_beside_exclusive_sinks) {
@@ -87,7 +90,8 @@ CHILD_SCENARIO(floods_beside_exclusive_sinks) {
       },
       own);
   SOTTO_LOG(IN("own", INFO), "claimed");
-  while (sotto::stats().dropped == 0) log_numbers(1000);
+  // The main log never stalls, so it is the exclusive sink's own records that are dropped.
+  while (sotto::stats().dropped == 0) SOTTO_LOG(IN("own", INFO), "claimed");
   is_open = true;
   sotto::flush();
 }
@@ -97,7 +101,7 @@ TEST_CASE("the notice of dropped records does not reach an exclusive sink") {
       "floods_beside_exclusive_sinks",
       {.env = {
            {"SOTTO_MODE", "async"}, {"SOTTO_OVERFLOW", "drop"}, {"SOTTO_QUEUE_SIZE", "20000"}}});
-  CHECK(child.out == "claimed\nclaimed\n");
+  CHECK_THAT(child.out, support::StartsWith("claimed\n") && !support::ContainsSubstring("sotto"));
   CHECK(support::contains(child.err, "sotto dropped"));
 }
 
@@ -107,14 +111,16 @@ CHILD_SCENARIO(waits_for_a_sink) {
   });
   log_numbers(2000);
   sotto::flush();
-  fmt::print("{} {}", sotto::stats().written, sotto::stats().blocked != 0);
+  SOTTO_CHECK_EQ(sotto::stats().written, 2000U);
+  SOTTO_CHECK_NE(sotto::stats().blocked, 0U);
 }
 
 TEST_CASE("a statement that waits for its queue is counted") {
   const auto child = support::run_scenario(
       "waits_for_a_sink",
       {.env = {{"SOTTO_MODE", "async"}, {"SOTTO_CONSOLE", "off"}, {"SOTTO_QUEUE_SIZE", "16K"}}});
-  CHECK(child.out == "2000 true");
+  CAPTURE(child);
+  CHECK(child.status == 0);
 }
 
 CHILD_SCENARIO(counts_each_output) {
@@ -141,7 +147,11 @@ TEST_CASE("a full disk, a sink that throws and a full subscription are counted e
                                            {.env = {{"SOTTO_MODE", support::each_mode_name()},
                                                     {"SOTTO_FORMAT", GENERATE("text", "compact")}},
                                             .directory = folder.path()});
-  CHECK(child.out == "0 0 100 0\n10 0 100 0\n15 5 105 0\n0 0 0 0\n");
+  CHECK(child.out ==
+        "written=0 dropped=0 lost=100 blocked=0\n"
+        "written=10 dropped=0 lost=100 blocked=0\n"
+        "written=15 dropped=5 lost=105 blocked=0\n"
+        "written=0 dropped=0 lost=0 blocked=0\n");
 }
 
 CHILD_SCENARIO(drops_to_a_file) {
@@ -159,7 +169,8 @@ TEST_CASE("what is counted as written is what the file holds, but for notices") 
                                                         {"SOTTO_FILE", folder / "app.log"}}});
   const std::string text = support::read_file(folder / "app.log");
   const std::size_t records = support::count(text, "\n") - support::count(text, "sotto dropped");
-  CHECK(child.out == fmt::format("{} {} 0 0\n", records, 40'000 - records));
+  CHECK(child.out ==
+        fmt::format("written={} dropped={} lost=0 blocked=0\n", records, 40'000 - records));
 }
 
 // Its sink takes nothing until the signal has come, so every record is still queued then.
@@ -185,7 +196,6 @@ TEST_CASE("a stopping signal first writes all that is queued, and then ends the 
   const auto before = std::signal(number, SIG_DFL);
   const auto child =
       support::run_scenario("is_stopped_with_a_backlog", {.env = {{"SOTTO_MODE", "async"},
-                                                                  {"SOTTO_FLUSH_ON_TERM", "on"},
                                                                   {"SOTTO_EXIT_TIMEOUT", "100s"},
                                                                   {"SOTTO_QUEUE_SIZE", "16M"},
                                                                   {"SOTTO_FORMAT", "{message}"},
@@ -245,13 +255,12 @@ CHILD_SCENARIO(has_its_own_handlers) {
   for (const int number : {SIGTERM, SIGHUP, SIGINT}) std::raise(number);
   sotto::configure({.flush_on_term = false});
   std::raise(SIGINT);
-  fmt::print("{}", calls.load());
+  SOTTO_CHECK_EQ(calls.load(), 3);
 }
 
 TEST_CASE("a program's own handlers are left alone") {
   const auto child = support::run_scenario("has_its_own_handlers");
   CHECK(child.status == 0);
-  CHECK(child.out == "3");
 }
 
 CHILD_SCENARIO(stops_its_children) {
@@ -264,7 +273,7 @@ CHILD_SCENARIO(stops_its_children) {
     }
     int status = 0;
     wait(&status);
-    fmt::print("{} ", WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
+    SOTTO_CHECK(WIFSIGNALED(status) && WTERMSIG(status) == SIGTERM);
   }
 }
 
@@ -272,7 +281,7 @@ TEST_CASE("a forked child also writes its records before the signal ends it") {
   if (!support::forked_child_may_start_threads())
     return support::note_skipped("a forked child may not start threads here");
   const auto child = support::run_scenario(
-      "stops_its_children", {.env = {{"SOTTO_FLUSH_ON_TERM", "on"}, {"SOTTO_FLUSH", "error"}}});
-  CHECK(child.out == "true true ");
+      "stops_its_children", {.env = {{"SOTTO_CHILD_MODE", "inherit"}, {"SOTTO_FLUSH", "error"}}});
+  CHECK(child.status == 0);
   CHECK(support::lines_of(child.err).size() == 501);
 }

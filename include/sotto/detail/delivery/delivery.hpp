@@ -3,7 +3,6 @@
 
 #include <atomic>
 #include <cstdint>
-#include <mutex>
 
 #include "delivery_mutex.hpp"
 #include "merger.hpp"
@@ -17,92 +16,113 @@ SOTTO_DETAIL_COLD void count_lost_for_memory(record_counts& counts) noexcept {
   warn("a record was lost for want of memory");
 }
 
-// How long to wait for an output that makes no progress.
+// How long a caller waits for an output that makes no progress. An output that counts as stalled by
+// backlog_rules is not waited for in any case.
 struct patience {
-  int for_streams_ms = unlimited_ms;  // pipes and terminals
-  int for_sinks_ms = unlimited_ms;    // the user's; sink_runner has a limit of its own
+  int for_streams_ms = deadline::never_ms;  // pipes, terminals and daemons
+  int for_sinks_ms = deadline::never_ms;    // the user's, and those of relays
 };
 
+// When records are written. The default is at once, and flushed whatever their level.
 struct delivery_policy {
   bool is_async = false;
-  bool drops = false;
-  bool flushes_always = false;  // whatever the level
-  // After so long without progress a pipe or a terminal holds up nothing else, and loses records.
-  int stream_patience_ms = unlimited_ms;
+  bool queues_relays = false;  // a relay's record that asks to be queued is, in sync mode too
+  bool may_buffer = false;     // a record below the flush level need not be flushed
+  backlog_rules backlogs{};
 };
 
 // Any thread that holds the delivery lock can drain the queues, so flushing, exiting and crashing
 // never depend on the writer thread. Nobody waits for an output while holding that lock, so one
-// that is stalled keeps no record from the others.
+// that is stalled keeps no record from the others. Thread-safe.
 class delivery final : writer_thread::work {
  public:
-  // The delivery lock, held, with the queues empty.
+  // Holds the delivery lock, and has drained the queues. The outputs may be changed meanwhile.
   class quiet_moment {
    public:
-    SOTTO_DETAIL_COLD explicit quiet_moment(delivery& owner) : owner_(owner), lock_(owner.mutex_) {
+    SOTTO_DETAIL_COLD explicit quiet_moment(delivery& owner) SOTTO_DETAIL_UNCHECKED
+        : owner_(owner),
+          lock_(owner.mutex_) {
       owner.write_round(merger::extent::everything);
     }
-    dispatcher& outputs() const noexcept { return owner_.outputs_; }
+    dispatcher& outputs() const noexcept SOTTO_DETAIL_UNCHECKED { return owner_.outputs_; }
 
    private:
     delivery& owner_;
-    std::lock_guard<delivery_mutex> lock_;
+    lock_holder<delivery_mutex> lock_;
   };
 
-  // `on_bad_clock` is called, with `host`, once the cycle counter has been seen to misbehave.
-  SOTTO_DETAIL_COLD delivery(const site_table& sites, port& host, void (*on_bad_clock)(port&))
-      : host_(host),
-        on_bad_clock_(on_bad_clock),
-        sites_(sites),
-        sinks_(host),
-        outputs_(sites, sinks_) {}
+  SOTTO_DETAIL_COLD delivery(const site_table& sites, const std::atomic<std::uint32_t>& generation,
+                             delivery_host& host)
+      : host_(host), sites_(sites), outputs_(sites, generation, host, sinks_, relays_) {}
 
   delivery_mutex& mutex() noexcept { return mutex_; }
   sink_runner& sinks() noexcept { return sinks_; }
+  sink_runner& relays() noexcept { return relays_; }
   writer_thread& writer() noexcept { return writer_; }
   standard_streams& streams() noexcept { return outputs_.streams(); }
 
-  void set_policy(const quiet_moment&, const delivery_policy& policy) noexcept {
+  // These three take no lock, and are safe in a signal handler.
+
+  bool is_inside_sink(const producer& self) const noexcept {
+    return sinks_.is_calling(self) || relays_.is_calling(self);
+  }
+  std::uint64_t count(tally which) noexcept {
+    return streams().waiting.counts.get(which) + sinks_.count(which) + relays_.count(which);
+  }
+  // A count that grows while any output takes records.
+  std::uint64_t progress() noexcept {
+    return count(tally::written) + sinks_.progress() + relays_.progress();
+  }
+
+  // It has no effect after finish().
+  SOTTO_DETAIL_COLD void set_policy(const quiet_moment&,
+                                    const delivery_policy& policy) SOTTO_DETAIL_UNCHECKED {
+    if (is_finished_) return;
     is_async_.store(policy.is_async, std::memory_order_relaxed);
-    drops_.store(policy.drops, std::memory_order_relaxed);
-    flushes_always_ = policy.flushes_always;
-    if (!is_finished_) streams().waiting.patience_ms = policy.stream_patience_ms;
+    queues_relays_.store(policy.queues_relays, std::memory_order_relaxed);
+    drops_.store(policy.backlogs.drops, std::memory_order_relaxed);
+    may_buffer_ = policy.may_buffer;
+    streams().waiting.rules = policy.backlogs;
+    streams().waiting.stream_stall_ms =
+        policy.backlogs.drops ? policy.backlogs.stall_ms : deadline::never_ms;
+    for (sink_runner* each : runners_) each->set_rules(policy.backlogs);
   }
 
   SOTTO_DETAIL_INLINE void submit(thread_state& self, route destination, site_id site,
                                   std::string_view items) {
-    const bool is_direct =
-        SOTTO_DETAIL_UNLIKELY(direct_records_left_.load(std::memory_order_relaxed) > 0) &&
-        direct_records_left_.fetch_sub(1, std::memory_order_relaxed) > 0;
-    const bool is_async = is_async_.load(std::memory_order_relaxed);
-    if (is_async && !is_direct && !self.forking && !sinks_.is_calling(self) &&
+    const bool is_queued = is_async_.load(std::memory_order_relaxed) ||
+                           (SOTTO_DETAIL_UNLIKELY(destination & to_relay) &&
+                            queues_relays_.load(std::memory_order_relaxed));
+    if (is_queued && !self.forking && !is_inside_sink(self) &&
         enqueue(self, destination, site, items)) {
       return;
     }
-    write_now(self, destination, {site, self.now(), items}, is_direct || is_async || self.forking);
+    write_now(self, destination, {site, self.now(), items}, is_queued || self.forking);
   }
 
-  // Every earlier record, then this one if it has a route. The process is about to end if
-  // `is_last`, and then does so even if this thread is the one that an output holds up.
+  // Writes every earlier record, and then this one if it has a route. The process is about to end
+  // if `is_last`, and then does so even if this thread is the one that an output holds up.
   SOTTO_DETAIL_COLD void write_failure(thread_state& self, route destination,
                                        std::string_view items, bool is_last) {
     const host_guard guard;
-    constexpr int patience_ms = 2000;
     const bool is_async = is_async_.load(std::memory_order_relaxed);
     const stored_record stored{self_described, self.now(), items};
     const routed_record record = outputs_.resolve(stored, self.label, destination, self.own_site);
-    const bool for_sinks = sinks_.wants(record) && !sinks_.is_calling(self);
+    sink_runner::errand errand = 0;
     {
-      const abort_deadline deadline(is_last ? 10 : 0);
+      const abort_deadline timer(is_last ? deadline::stall_ms / 1000 : 0);
       const quiet_moment moment(*this);
       outputs_.write(record);
       outputs_.flush();
-      if (for_sinks && is_async) sinks_.post(record);
+      const bool is_for_sinks = sinks_.wants(record) && !is_inside_sink(self);
+      if (is_for_sinks && is_async) sinks_.post(record);
+      if (is_for_sinks && !is_async) errand = sinks_.announce();
     }
-    await_streams({}, patience_ms);
-    const abort_deadline deadline(is_last && !is_async ? 4 : 0);
-    if (for_sinks && !is_async) sinks_.deliver(self, record, true, patience_ms);
-    sinks_.settle(self, !is_async, patience_ms);
+    await_streams({}, deadline::failure_ms);
+    relays_.settle(self, false, deadline::failure_ms);
+    const abort_deadline timer(is_last && !is_async ? 2 * deadline::failure_ms / 1000 : 0);
+    if (errand != 0) sinks_.deliver(self, errand, record, true, deadline::failure_ms);
+    sinks_.settle(self, !is_async, deadline::failure_ms);
   }
 
   // Returns once every record so far is with the system and with the user's sinks.
@@ -116,156 +136,191 @@ class delivery final : writer_thread::work {
     if (!writer_.wake()) flush(self);
   }
 
-  // Later records are written and flushed one by one.
+  // Writes all that is held, for good. Later records are written and flushed one by one.
   SOTTO_DETAIL_COLD void finish(thread_state& self, patience limits) {
-    writer_.stop();
-    set_policy(quiet_moment(*this), {.flushes_always = true});
+    // A signal handler of the host's may call exit while its thread is writing a record.
+    writer_.stop(!mutex_.is_held_by_this_thread());
+    {
+      const lock_holder lock(mutex_);
+      is_async_.store(false, std::memory_order_relaxed);
+      queues_relays_.store(false, std::memory_order_relaxed);
+      may_buffer_ = false;
+      is_finished_ = true;
+    }
     flush(self, limits, false);
-    sinks_.finish(self, limits.for_sinks_ms);
-    const quiet_moment moment(*this);
-    outputs_.finish(self.label, limits.for_streams_ms);
-    is_finished_ = true;
-    release_queues();
+    for (sink_runner* each : runners_) each->finish(self, limits.for_sinks_ms);
+    quiet_moment(*this).outputs().finish(self.label, limits.for_streams_ms);
   }
 
-  // What can be is written before a fork, so a parent that then calls _exit loses nothing.
+  // Writes what it can before a fork, so that a parent that then calls _exit loses nothing.
   SOTTO_DETAIL_COLD void prepare_fork(thread_state& self) {
-    constexpr int patience_ms = 1000;
-    flush(self, {patience_ms, patience_ms});
-    sinks_.before_fork(self, patience_ms);
+    flush(self, {deadline::brief_ms, deadline::brief_ms});
+    for (sink_runner* each : runners_) each->before_fork(self, deadline::brief_ms);
   }
 
-  // After prepare_fork(). The delivery lock stays held until after_fork().
-  SOTTO_DETAIL_COLD void before_fork() {
+  // Call it after prepare_fork(). The delivery lock stays held until after_fork().
+  SOTTO_DETAIL_COLD void before_fork() SOTTO_DETAIL_UNCHECKED {
     mutex_.lock();
     write_round(merger::extent::everything);
   }
 
-  SOTTO_DETAIL_COLD void after_fork(const thread_state& self) {
+  SOTTO_DETAIL_COLD void after_fork() SOTTO_DETAIL_UNCHECKED {
     mutex_.unlock();
-    sinks_.after_fork(self);
+    for (sink_runner* each : runners_) each->after_fork();
   }
 
-  // Before after_fork().
-  SOTTO_DETAIL_COLD void renew_in_child(const thread_state& self) noexcept {
-    mutex_.after_fork();
+  // Call it before after_fork().
+  SOTTO_DETAIL_COLD void renew_in_child() SOTTO_DETAIL_UNCHECKED {
+    mutex_.renew_in_child();
     outputs_.after_fork();
-    sinks_.renew_in_child(self);
+    for (sink_runner* each : runners_) each->renew_in_child();
     queues_.after_fork();
-    writer_.after_fork();
-    direct_records_left_.store(child_direct_records, std::memory_order_relaxed);
+    writer_.renew_in_child();
+    flush_due_ = 0;
   }
 
-  // Safe in a signal handler. Drains the queues to sotto's own outputs, and returns those for the
-  // report. If another thread keeps the lock it is taken to be stuck, and the drain goes on
-  // without. The lock is not given back.
-  SOTTO_DETAIL_COLD dispatcher& drain_for_crash() noexcept {
+  // Safe in a signal handler. Writes all that is held to sotto's own outputs, and returns those for
+  // the report. If another thread keeps the lock it is taken to be stuck, and the drain goes on
+  // without. The lock is not given back. A second call goes on where a first has failed.
+  SOTTO_DETAIL_COLD dispatcher& drain_for_crash() noexcept SOTTO_DETAIL_UNCHECKED {
     queues_.interrupt();
-    const std::int64_t give_up = steady_time() + 500 * ns_per_ms;
-    while (!mutex_.try_lock() && steady_time() < give_up) sleep_ms(1);
-    flushes_always_ = true;
+    const std::int64_t give_up = steady_time() + deadline::brief_ms * ns_per_ms;
+    while (!mutex_.try_lock() && steady_time() < give_up) sleep_ms(deadline::nap_ms);
+    may_buffer_ = false;
     outputs_.begin_crash();
-    contain([this] { queues_.drain(merger::extent::crash); }, [](const char*) {});
+    contain([this]() SOTTO_DETAIL_UNCHECKED { queues_.drain(merger::extent::crash); },
+            [](const char*) {});
+    outputs_.flush();
     return outputs_;
   }
 
  private:
-  // A child often ends in exec or _exit, which would lose what is queued or buffered. So this many
-  // of its first records are written at once.
-  static constexpr int child_direct_records = 100;
-
-  // Inline, because every frame above a system call costs a mispredicted return. sotto's own
+  // It is inline, because every frame above a system call costs a mispredicted return. sotto's own
   // outputs come first, so a record precedes whatever a sink logs on seeing it.
   SOTTO_DETAIL_INLINE void write_now(thread_state& self, route destination,
                                      const stored_record& stored, bool must_flush) {
     const host_guard guard;
-    const routed_record record = outputs_.resolve(stored, self.label, destination, self.own_site);
-    std::unique_lock lock(mutex_);
-    // What this thread queued before a change of mode comes first.
+    routed_record record = outputs_.resolve(stored, self.label, destination, self.own_site);
+    lock_holder lock(mutex_);
+    // What this thread has queued, for a relay or before a change of mode, comes first.
     if (SOTTO_DETAIL_UNLIKELY(self.pending.backlog() != 0)) write_round(merger::extent::everything);
-    must_flush = must_flush || flushes_always_;
-    // So that it waits for no backlog but one that holds this record.
+    outputs_.renew_route(record);
+    // Take a ticket before and after writing. This thread then waits only for the streams that
+    // still hold this record.
     const wait_ticket earlier =
         SOTTO_DETAIL_UNLIKELY(outputs_.has_backlog()) ? outputs_.take_ticket() : 0;
-    const bool for_sinks = SOTTO_DETAIL_UNLIKELY(sinks_.wants(record));
-    const bool flushes_sinks = must_flush || outputs_.is_urgent(record);
-    if (outputs_.write(record) || must_flush || (for_sinks && flushes_sinks)) outputs_.flush();
+    const bool is_for_sinks = SOTTO_DETAIL_UNLIKELY(sinks_.wants(record));
+    must_flush = must_flush || !may_buffer_;
+    const bool is_buffered = !must_flush && !outputs_.is_urgent(record) && plan_flush();
+    if (outputs_.write(record) || must_flush || (is_for_sinks && !is_buffered)) outputs_.flush();
     const wait_ticket mine =
         SOTTO_DETAIL_UNLIKELY(outputs_.has_backlog()) ? outputs_.take_ticket() : 0;
+    const sink_runner::errand errand = is_for_sinks ? announce_to_sinks(self) : 0;
     lock.unlock();
 
-    if (for_sinks) call_sinks(self, record, flushes_sinks);
-    if (mine != 0 && !self.forking && await_streams({earlier + 1, mine}, unlimited_ms))
+    if (errand != 0)
+      sinks_.deliver(self, errand, record, !is_buffered, self.forking ? 0 : deadline::never_ms);
+    if (SOTTO_DETAIL_UNLIKELY(destination & to_relay)) post_to_relays(self, record);
+    if (mine != 0 && !self.forking && await_streams({earlier + 1, mine}, deadline::never_ms))
       self.counts.add(tally::blocked);
   }
 
-  SOTTO_DETAIL_OUTLINE void call_sinks(thread_state& self, const routed_record& record,
-                                       bool then_flush) {
-    if (sinks_.is_calling(self)) return sinks_.note_record_from_inside();
-    sinks_.deliver(self, record, then_flush, self.forking ? 0 : unlimited_ms);
+  // Returns 0 if the record does not go to the sinks, because one of them has logged it.
+  SOTTO_DETAIL_OUTLINE sink_runner::errand announce_to_sinks(const thread_state& self) {
+    if (!sinks_.is_calling(self)) return relays_.is_calling(self) ? 0 : sinks_.announce();
+    sinks_.note_record_from_inside();
+    return 0;
+  }
+
+  // For a record that a relay wanted queued, when that could not be done.
+  SOTTO_DETAIL_COLD void post_to_relays(thread_state& self, const routed_record& record) {
+    relays_.post(record);
+    relays_.settle(self, false, self.forking ? 0 : deadline::never_ms);
+  }
+
+  // Sees to it that the writer flushes the buffers in time. False if there can be no writer.
+  SOTTO_DETAIL_INLINE bool plan_flush() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
+    if (SOTTO_DETAIL_LIKELY(flush_due_ != 0)) return true;
+    may_buffer_ = writer_.wake();
+    if (may_buffer_) flush_due_ = steady_time() + deadline::flush_ms * ns_per_ms;
+    return may_buffer_;
   }
 
   // With `here`, the user's sinks are called on this thread.
   SOTTO_DETAIL_COLD void flush(thread_state& self, patience limits, bool here) {
     const host_guard guard;
     if (self.forking) limits = {0, 0};
-    std::unique_lock lock(mutex_);
+    lock_holder lock(mutex_);
     write_round(merger::extent::everything, !here);
-    const bool was_behind = outputs_.is_behind();
+    const bool has_backlog = outputs_.has_backlog();
     lock.unlock();
+    relays_.settle(self, false, limits.for_sinks_ms);
     sinks_.settle(self, here, limits.for_sinks_ms);
-    if (!was_behind) return;
-    await_streams({}, limits.for_streams_ms);
-    lock.lock();
-    release_queues();
+    if (has_backlog) await_streams({}, limits.for_streams_ms);
   }
 
-  // Until pipes and terminals have taken those of the records so far that bear such a ticket.
-  // Returns whether it had to wait.
-  SOTTO_DETAIL_COLD bool await_streams(ticket_range wanted, int patience_ms) {
-    std::unique_lock lock(mutex_);
-    wanted.last = (std::min)(wanted.last, outputs_.take_ticket());
+  // Waits while `find()` gives the descriptor of a stream. Returns whether it had to.
+  template <class Find>
+  bool await_stream(Find find) SOTTO_DETAIL_REQUIRES(mutex_) {
     bool has_waited = false;
-    for (int stream = 0; (stream = outputs_.find_backlog(wanted, patience_ms)) >= 0;) {
-      has_waited = true;
-      lock.unlock();
-      wait_until_writable(stream, 20);
-      lock.lock();
+    for (int stream = 0; (stream = find()) >= 0; has_waited = true) {
+      {
+        const lock_released outside(mutex_);
+        wait_until_writable(stream, deadline::poll_ms);
+      }
       outputs_.flush_backlogs();
     }
     return has_waited;
   }
 
-  // Under the lock. Returns the bytes that the queues held.
-  SOTTO_DETAIL_OUTLINE std::uint64_t write_round(merger::extent how_far, bool wakes_sinks = true) {
+  // Waits until the streams have taken those of the records so far that bear such a ticket.
+  SOTTO_DETAIL_COLD bool await_streams(ticket_range wanted, int patience_ms) {
+    const lock_holder lock(mutex_);
+    wanted.last = (std::min)(wanted.last, outputs_.take_ticket());
+    const bool has_waited =
+        await_stream([&] { return outputs_.find_backlog(wanted, patience_ms); });
+    // The writer sends what a stalled stream still holds, as soon as that takes it.
+    if (outputs_.holds(wanted) && writer_.asleep().load()) writer_.wake();
+    return has_waited;
+  }
+
+  // Returns about the bytes that the queues held.
+  SOTTO_DETAIL_OUTLINE std::uint64_t write_round(merger::extent how_far, bool wakes_sinks = true)
+      SOTTO_DETAIL_REQUIRES(mutex_) {
+    const bool is_settled = how_far == merger::extent::settled;
     const std::uint64_t drained = queues_.drain(how_far);
-    if (drained != 0 || how_far != merger::extent::settled || outputs_.has_backlog())
-      outputs_.flush();
-    release_queues();
+    const bool has_reported = outputs_.report_drops(!is_settled);
+    if (drained != 0 || has_reported || !is_settled || outputs_.has_backlog()) outputs_.flush();
     outputs_.pass_on_missed();
-    if (wakes_sinks && (drained != 0 || how_far == merger::extent::settled)) sinks_.wake();
+    if (wakes_sinks && (drained != 0 || has_reported)) sinks_.wake();
+    relays_.wake();
     return drained;
   }
 
-  void release_queues() {
-    if (queues_.release()) outputs_.flush();
-  }
-
-  std::uint64_t write_batch() noexcept override {
+  writer_thread::batch write_batch() noexcept override {
     mutex_.give_way();
-    std::unique_lock lock(mutex_);
+    lock_holder lock(mutex_);
+    const std::uint64_t written_before = streams().waiting.counts.get(tally::written);
     std::uint64_t drained = 0;
-    contain([&] { drained = write_round(merger::extent::settled); },
+    contain([&]() SOTTO_DETAIL_UNCHECKED { drained = write_round(merger::extent::settled); },
             [this](const char*) { count_lost_for_memory(streams().waiting.counts); });
-    const int stream = outputs_.has_backlog() ? outputs_.find_backlog({}, unlimited_ms) : -1;
-    const bool is_behind = outputs_.is_behind() || queues_.holds_back();
+    if (flush_due_ != 0 && steady_time() >= flush_due_) {
+      outputs_.flush();
+      if (sinks_.flush_later()) flush_due_ = 0;
+    }
+    const int stream = outputs_.has_backlog() ? outputs_.find_backlog({}, deadline::never_ms) : -1;
+    const bool has_work_later = stream >= 0 || flush_due_ != 0;
+    const bool has_written = streams().waiting.counts.get(tally::written) != written_before;
     const bool cycles_failed = queues_.cycles_failed();
     lock.unlock();
 
-    if (cycles_failed) on_bad_clock_(host_);
-    if (stream < 0) return drained != 0 ? drained : is_behind ? 1 : 0;
-    wait_until_writable(stream, 10);
-    return UINT64_MAX;  // the writer has waited, and need not nap too
+    if (cycles_failed) host_.give_up_cycles();
+    // A stream that is taking its backlog gets more as soon as it has room, in place of a nap.
+    if (stream >= 0 && has_written && drained < writer_thread::busy_bytes) {
+      wait_until_writable(stream, deadline::nap_ms);
+      drained = writer_thread::busy_bytes;
+    }
+    return {drained, has_work_later};
   }
 
   // False if the record must be written directly, for want of memory.
@@ -273,13 +328,21 @@ class delivery final : writer_thread::work {
                                     std::string_view items) {
     const std::int64_t time = self.read_clock ? self.read_clock(self) : cycle_stamp(read_cycles());
     if (!self.announced && self.pending.open()) queues_.add(self.pending);
+    const bool drops = drops_.load(std::memory_order_relaxed) || (destination & may_drop) != 0;
     // What only `sotto tail` wants must not take the room of what the process prints.
     const bool is_spare = !is_delivered(destination & ~client_bits);
-    if (is_spare && drops_.load(std::memory_order_relaxed) && self.pending.sheds(self.queue)) {
+    if (is_spare && drops && self.pending.sheds(self.queue)) {
       outputs_.count_missed(destination);
       return true;
     }
-    for (bool is_urgent = false, has_waited = false;;) {
+    const bool is_throttled = !drops_.load(std::memory_order_relaxed) &&
+                              has_full_output(destination | self.pending.routes_used());
+    self.pending.throttle(self.queue, is_throttled);
+    bool has_waited =
+        is_throttled && !drops && await_outputs(self, destination, severity_of(site, items));
+    if (has_waited) self.counts.add(tally::blocked);
+
+    for (bool is_urgent = false;;) {
       const bool is_label = !self.announced;
       const auto outcome =
           is_label ? self.pending.push_label(self.queue, self.label, is_urgent)
@@ -288,7 +351,7 @@ class delivery final : writer_thread::work {
       if (outcome == thread_queue::outcome::queued) {
         self.announced = true;
         if (!is_label) break;
-      } else if (!drops_.load(std::memory_order_relaxed)) {
+      } else if (!drops) {
         if (!std::exchange(has_waited, true)) self.counts.add(tally::blocked);
         wait_for_room(self);
       } else if (std::exchange(is_urgent, true) || severity_of(site, items) > level::warning) {
@@ -303,6 +366,25 @@ class delivery final : writer_thread::work {
     return true;
   }
 
+  bool has_full_output(route destination) noexcept {
+    return streams().waiting.full.takes_at_any_level(destination) ||
+           sinks_.is_full_for(destination) || relays_.is_full_for(destination);
+  }
+
+  // Waits for those outputs on the route whose backlogs are full. Returns whether it had to.
+  SOTTO_DETAIL_OUTLINE bool await_outputs(thread_state& self, route destination, level severity) {
+    bool has_waited = false;
+    for (sink_runner* each : runners_) {
+      if (!each->wants(destination, severity) || !each->is_full_for(destination)) continue;
+      const host_guard guard;
+      has_waited = each->await_room(self) || has_waited;
+    }
+    if (!streams().waiting.full.takes(destination, severity)) return has_waited;
+    const host_guard guard;
+    const lock_holder lock(mutex_);
+    return await_stream([&] { return outputs_.find_full(destination, severity); }) || has_waited;
+  }
+
   SOTTO_DETAIL_OUTLINE level severity_of(site_id id, std::string_view items) const {
     item_reader description(items);
     return id != self_described ? sites_[id].severity
@@ -314,19 +396,22 @@ class delivery final : writer_thread::work {
     writer_.wake() ? self.pending.wait_for_room() : flush(self);
   }
 
-  port& host_;
-  void (*on_bad_clock_)(port&);
+  delivery_host& host_;
   const site_table& sites_;
   std::atomic<bool> is_async_{false};
+  std::atomic<bool> queues_relays_{false};
   std::atomic<bool> drops_{false};
-  std::atomic<int> direct_records_left_{0};
-  sink_runner sinks_;
+  sink_runner sinks_{host_, "sotto-sinks"};
+  sink_runner relays_{host_, "sotto-relays"};
+  sink_runner* const runners_[2]{&relays_, &sinks_};
 
-  delivery_mutex mutex_;  // guards the rest, but for writer_
+  delivery_mutex mutex_;
+  // The lock guards these two as well, but for the few functions that say otherwise.
   dispatcher outputs_;
   merger queues_{outputs_};
-  bool flushes_always_ = false;
-  bool is_finished_ = false;
+  bool may_buffer_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  bool is_finished_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  std::int64_t flush_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;  // steady; 0 if nothing is buffered
 
   writer_thread writer_{*this};
 };

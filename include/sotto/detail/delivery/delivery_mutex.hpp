@@ -1,22 +1,29 @@
-// The delivery lock.
+// The delivery lock, which guards the outputs and the reading side of every queue.
 #pragma once
 
 #include <atomic>
 
 #include "../platform/clock.hpp"
-#include "../platform/fork_mutex.hpp"
-#include "../platform/thread.hpp"
+#include "../waiting/deadlines.hpp"
+#include "../waiting/lock.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 // A mutex that the writer thread, which takes it again and again, can leave to others.
-class delivery_mutex {
+class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) delivery_mutex {
  public:
-  void lock() noexcept {
+  void lock() noexcept SOTTO_DETAIL_ACQUIRES() SOTTO_DETAIL_UNCHECKED {
+    mutex_.check_order();
     if (SOTTO_DETAIL_UNLIKELY(!mutex_.try_lock())) wait();
   }
-  bool try_lock() noexcept { return mutex_.try_lock(); }
-  void unlock() noexcept { mutex_.unlock(); }
+  bool try_lock() noexcept
+      SOTTO_DETAIL_LOCK_MARK(try_acquire_capability(true)) SOTTO_DETAIL_UNCHECKED {
+    return mutex_.try_lock();
+  }
+  void unlock() noexcept SOTTO_DETAIL_RELEASES() SOTTO_DETAIL_UNCHECKED { mutex_.unlock(); }
+
+  // Safe in a signal handler.
+  bool is_held_by_this_thread() const noexcept { return mutex_.is_held_by_this_thread(); }
 
   // Returns once a thread that is waiting has had its turn. That may take long: the thread may have
   // a lower priority, to which yielding gives no time.
@@ -24,21 +31,21 @@ class delivery_mutex {
     const unsigned turn = turns_.load(std::memory_order_relaxed);
     for (int yields_left = 100; waiting_.load(std::memory_order_relaxed) != 0 &&
                                 turns_.load(std::memory_order_relaxed) == turn;) {
-      yields_left == 0 ? sleep_ms(1) : (--yields_left, yield_thread());
+      yields_left == 0 ? sleep_ms(deadline::nap_ms) : (--yields_left, yield_thread());
     }
   }
 
-  void after_fork() noexcept { waiting_.store(0, std::memory_order_relaxed); }
+  void renew_in_child() noexcept { waiting_.store(0, std::memory_order_relaxed); }
 
  private:
-  SOTTO_DETAIL_OUTLINE void wait() noexcept {
+  SOTTO_DETAIL_OUTLINE void wait() noexcept SOTTO_DETAIL_UNCHECKED {
     waiting_.fetch_add(1, std::memory_order_relaxed);
     mutex_.lock();
     turns_.fetch_add(1, std::memory_order_relaxed);
     waiting_.fetch_sub(1, std::memory_order_relaxed);
   }
 
-  fork_mutex mutex_;
+  reentrant_mutex mutex_{lock_rank::delivery};
   std::atomic<int> waiting_{0};
   std::atomic<unsigned> turns_{0};
 };

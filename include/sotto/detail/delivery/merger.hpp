@@ -1,6 +1,7 @@
 // Draining all the queues in the order of time.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <bit>
 #include <cstdint>
@@ -13,7 +14,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Read again if the thread was interrupted between the clocks.
+// Reads the three clocks, and does so again if the thread was interrupted between them.
 SOTTO_DETAIL_OUTLINE clock_sample sample_clocks() noexcept {
   for (int attempts = 1;; ++attempts) {
     const std::int64_t before = steady_time();
@@ -34,13 +35,15 @@ class merger {
 
   SOTTO_DETAIL_COLD explicit merger(dispatcher& outputs) : outputs_(outputs) { heap_.reserve(256); }
 
+  // Lists a queue that has been opened. Any thread may call it.
   void add(thread_queue& queue) noexcept {
     queue.next_listed = arrivals_.load(std::memory_order_relaxed);
     while (!arrivals_.compare_exchange_weak(queue.next_listed, &queue)) {
     }
   }
 
-  // Hands the records to the outputs. Returns the bytes that the queues held.
+  // Hands the records to the outputs and gives their room back. Returns about the bytes that the
+  // queues held, which is 0 only if the outputs have been given nothing.
   SOTTO_DETAIL_OUTLINE std::uint64_t drain(extent how_far) {
     // If a record is older than this, all that happened before it are in the snapshots.
     const std::int64_t cutoff = how_far == extent::settled ? wall_time() : INT64_MAX;
@@ -52,33 +55,10 @@ class merger {
     for (thread_queue* queue = first_; queue; queue = queue->next_listed)
       backlog += queue->take_snapshot();
     if (backlog != 0) merge(cutoff, how_far == extent::crash);
-    if (how_far != extent::settled) report_drops();
+    if (report_drops()) ++backlog;
+    if (how_far != extent::crash) release();
     return backlog;
   }
-
-  // Gives the producers the room of what the outputs have finished with. Holding back the rest is
-  // what bounds the memory of an output that is behind. Returns whether it reported drops, which
-  // then await a flush.
-  SOTTO_DETAIL_OUTLINE bool release() {
-    const bool all_written = !outputs_.is_behind();
-    holds_back_ = !all_written;
-    if (!all_written && !outputs_.has_written(marked_)) return false;
-    marked_ = outputs_.mark();
-    const bool reported = report_drops();
-    for (thread_queue** link = &first_; thread_queue* const queue = *link;) {
-      all_written ? queue->release_all() : queue->release_to_mark();
-      thread_queue* const next = queue->next_listed;
-      if (queue->retire_if_closed()) {
-        *link = next;
-      } else {
-        link = &queue->next_listed;
-      }
-    }
-    return reported;
-  }
-
-  // Whether the last release() left any room to give.
-  bool holds_back() const noexcept { return holds_back_; }
 
   // Whether the cycle counter has been seen to misbehave.
   bool cycles_failed() const noexcept { return cycles_failed_; }
@@ -89,38 +69,37 @@ class merger {
   void after_fork() noexcept { arrivals_.store(first_ = nullptr); }
 
  private:
+  void release() {
+    for (thread_queue** link = &first_; thread_queue* const queue = *link;) {
+      queue->release();
+      thread_queue* const next = queue->next_listed;
+      if (queue->retire_if_closed()) {
+        *link = next;
+      } else {
+        link = &queue->next_listed;
+      }
+    }
+  }
+
   void merge(std::int64_t cutoff, bool crashing) {
     if (!clock_.observe(sample_clocks())) cycles_failed_ = true;
+    const auto is_later = [](const thread_queue* a, const thread_queue* b) {
+      return a->next_time() > b->next_time();
+    };
     heap_.truncate(0);
     for (thread_queue* queue = first_; queue; queue = queue->next_listed) {
-      if (peek(*queue)) heap_.push_back(queue);
+      if (!queue->peek(clock_)) continue;
+      heap_.push_back(queue);
+      std::push_heap(heap_.begin(), heap_.end(), is_later);
     }
-    for (std::size_t place = heap_.size() / 2; place-- > 0;) sift_down(place);
     while (!heap_.empty()) {
-      const std::int64_t rival =
-          heap_.size() > 1 ? heap_[earlier_child(0)]->next_time() : INT64_MAX;
-      if (!run(*heap_[0], rival, cutoff, crashing)) {
-        heap_[0] = heap_.back();
+      std::pop_heap(heap_.begin(), heap_.end(), is_later);
+      const std::int64_t rival = heap_.size() > 1 ? heap_[0]->next_time() : INT64_MAX;
+      if (run(*heap_.back(), rival, cutoff, crashing)) {
+        std::push_heap(heap_.begin(), heap_.end(), is_later);
+      } else {
         heap_.pop_back();
       }
-      sift_down(0);
-    }
-  }
-
-  SOTTO_DETAIL_OUTLINE bool peek(thread_queue& queue) const noexcept { return queue.peek(clock_); }
-
-  std::size_t earlier_child(std::size_t place) const noexcept {
-    const std::size_t left = 2 * place + 1;
-    const bool has_right = left + 1 < heap_.size();
-    return has_right && heap_[left + 1]->next_time() < heap_[left]->next_time() ? left + 1 : left;
-  }
-
-  SOTTO_DETAIL_OUTLINE void sift_down(std::size_t place) const noexcept {
-    while (2 * place + 1 < heap_.size()) {
-      const std::size_t child = earlier_child(place);
-      if (heap_[place]->next_time() <= heap_[child]->next_time()) return;
-      std::swap(heap_[place], heap_[child]);
-      place = child;
     }
   }
 
@@ -136,9 +115,9 @@ class merger {
             outputs_.write_queued(record, queue.label(), destination);
           },
           !crashing);
-      // Early, so that the producer need not wait for the end of the round.
+      // Give room back now and then, so that the producer need not wait for the end of the round.
       if (SOTTO_DETAIL_UNLIKELY(was_large || queue.unreleased() >= release_at) && !crashing) {
-        if (!outputs_.is_behind()) queue.release_all();
+        queue.release();
         release_at = queue.unreleased() + step;
       }
       if (!queue.peek(clock_)) return false;
@@ -163,11 +142,9 @@ class merger {
 
   dispatcher& outputs_;
   std::atomic<thread_queue*> arrivals_{nullptr};
-  thread_queue* first_ = nullptr;       // those of live threads, and those that still hold records
-  array<thread_queue*> heap_;           // the one with the earliest record is the first
-  dispatcher::progress_mark marked_{};  // when the queues' marks were set
+  thread_queue* first_ = nullptr;  // those of live threads, and those that still hold records
+  array<thread_queue*> heap_;      // the one with the earliest record is the first
   cycle_clock clock_{sample_clocks()};
-  bool holds_back_ = false;
   bool cycles_failed_ = false;
   std::atomic<bool> interrupted_{false};
 };

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <mutex>
 #include <new>
 #include <utility>
 
@@ -13,14 +11,17 @@
 #include "../record/ring.hpp"
 #include "../record/route.hpp"
 #include "../render/resolved_record.hpp"
+#include "../waiting/deadlines.hpp"
+#include "../waiting/lock.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// One thread produces; whichever holds the delivery lock consumes. When a thread ends, the next to
-// start carries on in the same queue, so memory stays bounded even while an output is stalled.
+// One thread produces, and whichever holds the delivery lock consumes. When a thread ends, the next
+// to start carries on in the same queue. The queue's own lock is taken only to open or close it,
+// and to wait for room.
 //
-//          tail           mark        consumed        head
-//   free    |  with outputs that are behind  |  waiting  |   free
+//          tail            consumed            head
+//   free    |  being written  |     waiting     |   free
 class thread_queue {
  public:
   enum class outcome { queued, full, no_memory };
@@ -42,14 +43,14 @@ class thread_queue {
 
   // Before a thread's first record. Returns whether the queue must be added to the merger.
   SOTTO_DETAIL_COLD bool open() noexcept {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     closed_.store(false, std::memory_order_relaxed);
     return !std::exchange(listed_, true);
   }
 
   // The thread is ending. Its memory goes back now, or once its records are written.
   SOTTO_DETAIL_COLD void close() noexcept {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     closed_.store(true, std::memory_order_relaxed);
     if (backlog() == 0) memory_ = {};
   }
@@ -72,7 +73,7 @@ class thread_queue {
     if (!writer.fits(size)) {
       if (!memory_ && !(memory_ = mapping::anonymous(capacity()))) return outcome::no_memory;
       const ring_storage ring{memory_.data(), capacity()};
-      // Pairs with the store in release_to().
+      // Pairs with the store in release().
       const std::uint64_t ring_end = tail_.load(std::memory_order_acquire) + ring.capacity;
       const std::uint64_t limit = ring_end - (keeps_reserve_ ? eighth : 0);
       const std::uint64_t end = writer.end_of(ring, size);
@@ -82,7 +83,8 @@ class thread_queue {
       // more than this record.
       const std::uint64_t bound = (std::max)(ring_end - eighth * 3, end + eighth);
       is_shedding_ = is_shedding_ && holds_more_than_one_in(2);
-      writer.open(ring, size, is_shedding_ ? end : (std::max)(end, (std::min)(bound, limit)));
+      const bool takes_one = is_shedding_ || is_throttled_;
+      writer.open(ring, size, takes_one ? end : (std::max)(end, (std::min)(bound, limit)));
     }
     char* const content = writer.begin(record.site, size);
     copy_bytes(store(content, destination), record.items);
@@ -98,7 +100,16 @@ class thread_queue {
     return is_shedding_ = true;
   }
 
-  // Of the ring, or of the room for large records.
+  // While it is throttled no record takes the fast path, so each can be asked whether it must wait.
+  void throttle(ring_writer& writer, bool is_on) noexcept {
+    is_throttled_ = is_on;
+    if (is_on) writer.close();
+  }
+
+  // The bits of every output that the thread's records have gone to, as of the last release().
+  route routes_used() const noexcept { return routes_used_.load(); }
+
+  // Whether a quarter of the ring, or of the room for large records, is in use.
   bool is_quarter_full() const noexcept { return holds_more_than_one_in(4); }
 
   std::uint64_t backlog() const noexcept {
@@ -107,9 +118,9 @@ class thread_queue {
 
   // Sleeps until half the ring is free, so that it sleeps rarely.
   SOTTO_DETAIL_COLD void wait_for_room() {
-    std::unique_lock lock(mutex_);
+    const lock_holder lock(mutex_);
     waiting_.store(true);
-    while (!has_room()) room_.wait(lock);
+    while (!has_room()) room_.wait_for(mutex_, deadline::idle_ms);
     waiting_.store(false);
   }
 
@@ -166,7 +177,9 @@ class thread_queue {
       record = {large.site, record.time, {large.items, large.size}};
       consumed_.heap += large.size;
     }
-    deliver(record, load<route>(content));
+    const auto destination = load<route>(content);
+    consumed_.routes |= destination;
+    deliver(record, destination);
     if (SOTTO_DETAIL_UNLIKELY(large.items) && may_free) delete[] large.items;
     return large.size != 0;
   }
@@ -175,11 +188,19 @@ class thread_queue {
     return consumed_.ring - tail_.load(std::memory_order_relaxed);
   }
 
-  // These give room back to the producer: all that is consumed, or what was at the last call.
-  void release_all() { release_to(mark_ = consumed_); }
-  void release_to_mark() { release_to(std::exchange(mark_, consumed_)); }
+  // Gives the producer the room of all that has been consumed.
+  SOTTO_DETAIL_OUTLINE void release() {
+    if (unreleased() == 0) return;
+    routes_used_.store(consumed_.routes, std::memory_order_relaxed);
+    heap_returned_.store(consumed_.heap);
+    // Sequentially consistent, as is wait_for_room: one of the two sees the other's store.
+    tail_.store(consumed_.ring);
+    if (!waiting_.load() || !has_room()) return;
+    { const lock_holder lock(mutex_); }
+    room_.notify_all();
+  }
 
-  // Those of the snapshot, and any since if no record has come between.
+  // Returns the drops of the snapshot, and any since if no record has come between.
   std::uint64_t take_drops() noexcept {
     const std::uint64_t since = dropped_.load(std::memory_order_acquire);
     if (since != 0 && head_.load() == consumed_.ring) {
@@ -193,7 +214,7 @@ class thread_queue {
   // touched.
   bool retire_if_closed() noexcept {
     if (SOTTO_DETAIL_LIKELY(!closed_.load(std::memory_order_relaxed))) return false;
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     if (!closed_.load(std::memory_order_relaxed) || backlog() != 0 || dropped_.load() != 0)
       return false;
     memory_ = {};
@@ -202,15 +223,15 @@ class thread_queue {
   }
 
   // In the child, where the records are the parent's to write and no queue is listed.
-  SOTTO_DETAIL_COLD void after_fork() noexcept {
-    mark_ = consumed_ = {snapshot_ = head_.load(), heap_taken_.load()};
+  SOTTO_DETAIL_COLD void after_fork() noexcept SOTTO_DETAIL_UNCHECKED {
+    consumed_ = {snapshot_ = head_.load(), heap_taken_.load()};
     reader_ = {};
     tail_.store(consumed_.ring);
     heap_returned_.store(consumed_.heap);
     dropped_.store(drops_to_report_ = 0);
     waiting_.store(listed_ = false);
-    new (&mutex_) std::mutex;
-    new (&room_) std::condition_variable;
+    mutex_.renew_in_child();
+    room_.renew_in_child();
   }
 
  private:
@@ -229,10 +250,11 @@ class thread_queue {
     site_id site;
   };
 
-  // Bytes since the queue was made.
-  struct position {
+  // What has been consumed since the queue was made: its bytes, and the bits of its routes.
+  struct totals {
     std::uint64_t ring = 0;
     std::uint64_t heap = 0;
+    route routes = 0;
   };
 
   std::uint64_t heap_backlog() const noexcept { return heap_taken_.load() - heap_returned_.load(); }
@@ -243,16 +265,6 @@ class thread_queue {
     return heap_backlog() >= heap_limit * (is_urgent ? 2 : 1);
   }
   bool has_room() const noexcept { return backlog() <= capacity() / 2 && !heap_is_full(); }
-
-  SOTTO_DETAIL_OUTLINE void release_to(position end) {
-    if (end.ring == tail_.load(std::memory_order_relaxed)) return;
-    heap_returned_.store(end.heap);
-    // Sequentially consistent, as is wait_for_room: one of the two sees the other's store.
-    tail_.store(end.ring);
-    if (!waiting_.load() || !has_room()) return;
-    { const std::lock_guard lock(mutex_); }
-    room_.notify_one();
-  }
 
   SOTTO_DETAIL_COLD outcome push_large(ring_writer& writer, route destination,
                                        const stored_record& record, bool is_urgent) noexcept {
@@ -278,21 +290,22 @@ class thread_queue {
   std::atomic<std::uint64_t> heap_taken_{0};
   std::atomic<std::uint64_t> heap_returned_{0};
   std::atomic<std::uint64_t> dropped_{0};
+  std::atomic<route> routes_used_{0};
   std::atomic<bool> waiting_{false};
   std::atomic<bool> closed_{false};
-  bool listed_ = false;
+  bool listed_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
   bool keeps_reserve_ = false;
   bool is_shedding_ = false;
+  bool is_throttled_ = false;
   std::size_t wanted_capacity_ = 0;
   std::atomic<std::size_t> capacity_{0};  // changes only while there is no record
-  std::mutex mutex_;
-  std::condition_variable room_;
+  ranked_mutex mutex_{lock_rank::queue};
+  condition room_;
   mapping memory_;  // made before a record is published, and given back only while there is none
 
   alignas(cache_line) ring_reader reader_;
   stored_record next_;
-  position consumed_;
-  position mark_;
+  totals consumed_;
   std::uint64_t snapshot_ = 0;
   std::uint64_t earlier_snapshot_ = 0;
   std::uint64_t drops_to_report_ = 0;

@@ -5,12 +5,13 @@
 #include <cstdint>
 #include <utility>
 
-#include "../output/output.hpp"
+#include "../output/backlog_rules.hpp"
 #include "../output/warning.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// One thread at a time may call the sinks. Meanwhile one other may add, or mark a sink as removed.
+// One thread at a time may call the sinks. Meanwhile one other may add a sink, or mark one as
+// removed. That is why the list is linked by hand: no container may change while it is walked.
 class sink_list {
  public:
   struct entry {
@@ -29,13 +30,10 @@ class sink_list {
   sink_list& operator=(const sink_list&) = delete;
   ~sink_list() { destroy(first_.load()); }
 
-  // May be wrong only in saying yes. Safe on any thread.
-  bool wants(const routed_record& record) const noexcept {
-    return (record.destination & bits_.load(std::memory_order_relaxed)) != 0 &&
-           record.origin.severity <= loudest_.load(std::memory_order_relaxed);
-  }
+  // What the sinks take. Safe on any thread.
+  const route_summary& routes() const noexcept { return routes_; }
 
-  // Grows while the sinks make progress. Safe on any thread.
+  // A count that grows while the sinks make progress. Safe on any thread.
   std::uint64_t steps() const noexcept { return steps_.load(std::memory_order_relaxed); }
   void count_step() noexcept { steps_.store(steps() + 1, std::memory_order_relaxed); }
 
@@ -57,7 +55,7 @@ class sink_list {
     summarise();
   }
 
-  // A null `target` stands for all.
+  // The sink is not called again. A null `target` stands for all.
   SOTTO_DETAIL_COLD void mark_removed(const output* target) noexcept {
     for (entry* each = first_.load(); each; each = each->next.load()) {
       if (!target || each->target == target) each->removed.store(true);
@@ -66,7 +64,8 @@ class sink_list {
     summarise();
   }
 
-  // While no sink is being called. Gives a list for destroy(), which is best called under no lock.
+  // Call it only while no sink is being called. It gives a list for destroy(), which runs code of
+  // the user's, and so must be called under no lock.
   SOTTO_DETAIL_OUTLINE entry* take_removed() noexcept {
     entry* taken = nullptr;
     for (std::atomic<entry*>* link = &first_; has_removed_ && link->load();) {
@@ -107,22 +106,27 @@ class sink_list {
     }
   }
 
-  // As the calling thread's stack unwinds. False if no sink is the cause.
-  SOTTO_DETAIL_COLD bool blame_for_ended_thread() noexcept {
+  // Call it when a turn ends. If a call of a sink is still under way, the stack is unwinding
+  // because that sink has ended the thread. It is then given up, and the result is true.
+  bool blame_for_ended_thread() noexcept {
     if (!running_) return false;
     std::exchange(running_, nullptr)->ends_threads = true;
     warn("a sink ended the thread that called it, and gets no more records");
     return true;
   }
 
-  // The call that was under way will not end.
+  SOTTO_DETAIL_COLD void begin_crash() noexcept {
+    for (entry* each = first_.load(); each; each = each->next.load()) each->target->begin_crash();
+  }
+
+  // The call that was under way in the parent will not end in the child.
   void after_fork() noexcept {
     running_ = nullptr;
     ++number_;
   }
 
  private:
-  // Without a record, a flush.
+  // Gives the sink the record, or flushes it if there is none.
   SOTTO_DETAIL_OUTLINE void call(entry& sink, const routed_record* record) {
     tally fate = tally::lost;
     running_ = &sink;
@@ -141,23 +145,19 @@ class sink_list {
   }
 
   void summarise() noexcept {
-    route bits = 0;
-    level loudest = level::fatal;
-    for (const entry* each = first_.load(); each; each = each->next.load()) {
-      if (each->removed.load()) continue;
-      bits |= each->filter.bit;
-      loudest = louder(loudest, each->filter.limit);
-    }
-    bits_.store(bits, std::memory_order_relaxed);
-    loudest_.store(loudest, std::memory_order_relaxed);
+    routes_.assign([this](level severity) {
+      route bits = 0;
+      for (const entry* each = first_.load(); each; each = each->next.load())
+        bits |= !each->removed.load() && severity <= each->filter.limit ? each->filter.bit : 0;
+      return bits;
+    });
   }
 
-  std::atomic<route> bits_{0};
-  std::atomic<level> loudest_{level::fatal};
+  route_summary routes_;
   std::atomic<entry*> first_{nullptr};
   bool has_removed_ = false;
 
-  // The calling thread's.
+  // Only the thread that calls the sinks changes the rest.
   alignas(128) std::atomic<std::uint64_t> steps_{0};
   std::uint64_t number_ = 1;
   entry* running_ = nullptr;

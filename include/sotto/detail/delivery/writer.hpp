@@ -2,33 +2,39 @@
 #pragma once
 
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
-#include <mutex>
-#include <new>
-#include <utility>
 
 #include "../platform/clock.hpp"
-#include "../platform/thread.hpp"
+#include "../waiting/worker.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 // It polls, so producers make no system call, and its naps grow while no record comes. After
 // `polling_ms` of that it raises a flag and sleeps, and the next producer wakes it.
-class writer_thread {
+//
+// Producers read that flag without a fence, so one may miss it. That costs only time, since even a
+// sleeping writer looks at the queues every deadline::idle_ms. Thread-safe.
+class writer_thread final : job {
  public:
+  struct batch {
+    std::uint64_t bytes = 0;      // about those that the queues held
+    bool has_work_later = false;  // an output has a backlog, or a buffer is to be flushed
+  };
+
+  // What the thread does in each round.
   class work {
    public:
-    // Drains the queues once. Returns about the bytes that they held: 0 only if nothing is left to
-    // do.
-    virtual std::uint64_t write_batch() noexcept = 0;
+    virtual batch write_batch() noexcept = 0;
 
    protected:
     ~work() = default;
   };
 
-  explicit writer_thread(work& job, int polling_ms = 10'000) noexcept
-      : job_(job), polling_ms_(polling_ms) {}
+  // After a batch of this size the next follows at once.
+  static constexpr std::uint64_t busy_bytes = std::uint64_t{32} << 10;
+
+  explicit writer_thread(work& rounds, int polling_ms = deadline::polling_ms) noexcept
+      : rounds_(rounds), polling_ms_(polling_ms) {}
 
   const std::atomic<bool>& asleep() const noexcept { return asleep_; }
 
@@ -43,101 +49,69 @@ class writer_thread {
   }
 
   // Starts the thread if need be. False if there is none, and the caller must drain the queues.
-  SOTTO_DETAIL_COLD bool wake() {
-    {
-      const std::lock_guard lock(mutex_);
-      if (stopped_) return false;
-      if (!running_) running_ = thread_.start<&writer_thread::run>(*this);
-      if (!running_) return false;
-      asleep_.store(false, std::memory_order_relaxed);
-      napping_.store(false, std::memory_order_relaxed);
-      woken_ = true;
-    }
-    signal_.notify_one();
-    return true;
+  SOTTO_DETAIL_COLD bool wake() noexcept {
+    was_woken_.store(true);
+    napping_.store(false, std::memory_order_relaxed);
+    if (asleep_.load()) asleep_.store(false);
+    if (thread_.wake()) return true;
+    asleep_.store(true);
+    return false;
   }
 
   // With no producer left the thread ends in place of sleeping, or it would keep alive a process
   // whose own threads have all ended.
-  SOTTO_DETAIL_COLD void set_producers(int count) {
-    const std::lock_guard lock(mutex_);
-    producers_ = count;
-    if (producers_ == 0 && asleep_.load(std::memory_order_relaxed)) signal_.notify_one();
+  void set_producers(int count) noexcept { producers_.store(count); }
+
+  // Ends the thread for good. A caller that `waits` for that must not hold the delivery lock.
+  SOTTO_DETAIL_COLD void stop(bool waits = true) noexcept {
+    thread_.stop(waits);
+    note_absence();
   }
 
-  // For good. Not under the delivery lock.
-  SOTTO_DETAIL_COLD void stop() {
-    std::unique_lock lock(mutex_);
-    stopped_ = true;
-    asleep_.store(true, std::memory_order_relaxed);
-    const bool was_running = std::exchange(running_, false);
-    lock.unlock();
-    signal_.notify_one();
-    if (was_running) thread_.join();
-  }
-
-  void after_fork() noexcept {
-    new (&mutex_) std::mutex;
-    new (&signal_) std::condition_variable;
-    running_ = false;
-    nap_time_.store(0, std::memory_order_relaxed);
-    asleep_.store(true, std::memory_order_relaxed);
+  void renew_in_child() noexcept {
+    thread_.renew_in_child();
+    note_absence();
   }
 
  private:
-  static constexpr std::uint64_t busy_backlog = std::uint64_t{32} << 10;
-  static constexpr int shortest_nap_ms = 1;
-  static constexpr int longest_nap_ms = 45;  // the longest that a record waits
-  static constexpr int polling_without_producers_ms = 200;
-
-  SOTTO_DETAIL_COLD void run() {
-    set_thread_name("sotto-writer");
-    for (int quiet_ms = 0;;) {
-      const std::uint64_t backlog = job_.write_batch();
-      std::unique_lock lock(mutex_);
-      if (stopped_) return;
-      if (std::exchange(woken_, false) || backlog != 0) {
-        quiet_ms = 0;
-        if (asleep_.load(std::memory_order_relaxed))
-          asleep_.store(false, std::memory_order_relaxed);
-      }
-      if (backlog >= busy_backlog) continue;
-
-      if (quiet_ms < (producers_ != 0 ? polling_ms_ : polling_without_producers_ms)) {
-        const int nap_ms = (std::min)((std::max)(quiet_ms, shortest_nap_ms), longest_nap_ms);
-        napping_.store(true, std::memory_order_relaxed);
-        if (nap_ms == shortest_nap_ms)
-          nap_time_.store(coarse_wall_time(), std::memory_order_relaxed);
-        wait_for_ms(signal_, lock, nap_ms);
-        nap_time_.store(0, std::memory_order_relaxed);
-        napping_.store(false, std::memory_order_relaxed);
-        quiet_ms += nap_ms;
-      } else if (!asleep_.exchange(true)) {
-        // Producers have no fence between publishing and reading the flag. One that missed the flag
-        // has published long before this nap ends, and one more batch follows it.
-        while (!woken_ && !stopped_ && wait_for_ms(signal_, lock, shortest_nap_ms)) {
-        }
-      } else {
-        while (!woken_ && !stopped_ && producers_ != 0) signal_.wait(lock);
-        if (woken_ || stopped_) continue;
-        running_ = false;
-        return thread_.detach();
-      }
-    }
+  void note_absence() noexcept {
+    nap_time_.store(0, std::memory_order_relaxed);
+    asleep_.store(true);
   }
 
-  alignas(128) std::atomic<bool> asleep_{true};  // every producer reads it, so it has its own line
+  SOTTO_DETAIL_COLD int step() override {
+    nap_time_.store(0, std::memory_order_relaxed);
+    napping_.store(false, std::memory_order_relaxed);
+    // Read first, so that the batch holds the last records of a thread that has just ended.
+    const bool has_producers = producers_.load() != 0;
+    const batch written = rounds_.write_batch();
+    if (was_woken_.exchange(false) || written.bytes != 0) quiet_ms_ = 0;
+    if (written.has_work_later) quiet_ms_ = (std::min)(quiet_ms_, deadline::poll_ms);
+
+    if (quiet_ms_ >= (has_producers ? polling_ms_ : deadline::look_ms)) {
+      if (!asleep_.exchange(true)) return deadline::nap_ms;
+      return has_producers ? deadline::idle_ms : done;
+    }
+    if (asleep_.load(std::memory_order_relaxed)) asleep_.store(false);
+    if (written.bytes >= busy_bytes) return 0;
+    const int nap_ms = (std::min)((std::max)(quiet_ms_, deadline::nap_ms), deadline::long_nap_ms);
+    quiet_ms_ += nap_ms;
+    napping_.store(true, std::memory_order_relaxed);
+    if (nap_ms == deadline::nap_ms) nap_time_.store(coarse_wall_time(), std::memory_order_relaxed);
+    return nap_ms;
+  }
+
+  // Every producer reads the first two, so each has a cache line of its own.
+  alignas(128) std::atomic<bool> asleep_{true};
   alignas(128) std::atomic<std::int64_t> nap_time_{0};
-  alignas(128) work& job_;
-  int polling_ms_;
+
+  alignas(128) work& rounds_;
+  const int polling_ms_;
+  int quiet_ms_ = 0;  // since the last record; only the thread itself touches it
   std::atomic<bool> napping_{false};
-  std::mutex mutex_;
-  std::condition_variable signal_;
-  background_thread thread_;
-  int producers_ = 0;
-  bool running_ = false;
-  bool woken_ = false;
-  bool stopped_ = false;
+  std::atomic<bool> was_woken_{false};
+  std::atomic<int> producers_{0};
+  worker thread_{"sotto-writer", *this};
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

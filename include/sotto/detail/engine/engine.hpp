@@ -2,26 +2,24 @@
 #pragma once
 
 #include <atomic>
-#include <mutex>
 #include <string>
 
 #include "../record/draft_stream.hpp"
+#include "mode_choice.hpp"
 #include "output_set.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Thread-safe. It has no globals and installs no handlers: process/ makes the one that statements
-// use, and tells it of forks, exit and crashes.
-//
-// Locks, in the order in which they are taken: the delivery lock, mutex_, then the routing's. No
-// code of the user's runs under any of them.
-class engine final : public port {
+// It has no globals and installs no handlers: process/ makes the one that statements use, and tells
+// it of forks, exit and crashes. Thread-safe. No code of the user's runs under its lock.
+class engine final : public port, delivery_host {
  public:
   SOTTO_DETAIL_COLD engine() = default;
   // No other thread may be using it.
   SOTTO_DETAIL_COLD ~engine() {
     delivery_.writer().stop();
     delivery_.sinks().stop_thread();
+    delivery_.relays().stop_thread();
     outputs_.finished().await(exit_patience_.for_sinks_ms);
   }
 
@@ -46,14 +44,16 @@ class engine final : public port {
     thread_state* self = known_thread();
     // A fork handler of the host's may come before sotto's in the child.
     if (self && self->forking) renew_if_child(*self);
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     if (!self) self = &add_thread();
     self->read_clock = read_clock_;
     self->queue.close();
-    self->pending.set_limits(queue_size_, policy_.drops);
+    self->pending.set_limits(policy_.backlogs.size, policy_.backlogs.drops);
     self->set_editor(editor_);
+    if (!policy_.is_async) self->must_submit |= direct_in_sync_mode;
     if (!self->recording.is_in(recording_)) self->recording.leave();
     if (gives_signal_stacks_) self->crash_stack.give_to_this_thread();
+    if (on_attach_ && !self->forking) on_attach_();
     // During a fork the cache is stale from the start, so that every statement comes here.
     return {self, self->epoch.load(std::memory_order_relaxed) - (self->forking ? 1 : 0)};
   }
@@ -72,7 +72,7 @@ class engine final : public port {
   }
 
   bool is_inside_sink(const producer& self) noexcept override {
-    return delivery_.sinks().is_calling(self);
+    return delivery_.is_inside_sink(self);
   }
 
   const relay_hints& hints() noexcept override { return routing_.hints(); }
@@ -94,13 +94,14 @@ class engine final : public port {
     this_thread().editor.append_redacted(out, items);
   }
 
-  // As items. Needs the delivery lock.
-  std::string_view process_fields() const noexcept { return editor_.fields(); }
+  // Gives them as items. The caller holds the delivery lock, under which they do not change.
+  std::string_view process_fields() const noexcept SOTTO_DETAIL_UNCHECKED {
+    return editor_.fields();
+  }
 
   SOTTO_DETAIL_COLD std::uint64_t count(tally which) noexcept {
-    const std::lock_guard lock(mutex_);
-    return delivery_.streams().waiting.counts.get(which) + delivery_.sinks().count(which) +
-           threads_.sum(which) - before_fork_.get(which);
+    const lock_holder lock(mutex_);
+    return delivery_.count(which) + threads_.sum(which) - before_fork_.get(which);
   }
 
   void wake_writer() noexcept override { delivery_.wake_writer(this_thread()); }
@@ -114,57 +115,80 @@ class engine final : public port {
   }
 
   int thread_count() noexcept {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     return threads_.count();
   }
 
-  // All but the main spec. Warns of each thing that cannot be had, and returns the first. Calls
-  // must not overlap.
+  // Applies all but the main spec. Warns of each thing that cannot be had, and returns the first.
+  // Calls must not overlap.
   SOTTO_DETAIL_COLD std::string apply(const settings_change& change) {
     const setting_values& now = change.now;
     const delivery::quiet_moment moment(delivery_);
     std::string problem = outputs_.apply(moment, change);
     if (!problem.empty()) warn({problem, "; logging to stderr"});
 
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     const std::string recorder_problem = apply_recorder(change);
     if (problem.empty()) append_all(problem, {recorder_problem});
 
     editor_.assign(now.fields.value, now.redact.value);
-    queue_size_ = static_cast<std::uint32_t>(now.queue_size.value);
+    mode_.take(change);
     const int timeout_ms = exit_timeout_ms(now);
-    const int stall_ms = (std::max)(timeout_ms, 10'000);
-    const bool is_async = now.mode.value == delivery_mode::async;
-    const bool drops = is_async && now.overflow.value == overflow_policy::drop;
-    policy_ = {is_async, drops, false, drops ? stall_ms : unlimited_ms};
-    children_are_sync_ = now.child_mode.value == child_delivery::sync;
-    apply_policy(moment);
-    exit_patience_ = {now.exit_timeout.is_set ? timeout_ms : unlimited_ms, timeout_ms};
-    delivery_.sinks().set_patience(stall_ms);
+    exit_patience_ = {now.exit_timeout.is_set ? timeout_ms : deadline::never_ms, timeout_ms};
 
     if (change.is_first) cycles_sound_ = cycles_are_sound();
     read_clock_ = now.clock.value == clock_source::coarse                       ? read_coarse_clock
                   : now.clock.value == clock_source::automatic && cycles_sound_ ? nullptr
                                                                                 : read_system_clock;
-    gives_signal_stacks_ = now.crash_handler.value;
-    threads_.expire_all();
+    apply_policy(moment);
     // The writer inherits its cores and priority, better from here than from a busy, pinned thread.
-    if (!change.is_first && policy_.is_async && !(is_child_ && children_are_sync_))
-      delivery_.writer().wake();
+    if (!change.is_first && policy_.is_async) delivery_.writer().wake();
     return problem;
   }
 
+  // A relay has a mode of its own, and will queue its records if it may.
+  SOTTO_DETAIL_COLD void expect_queued_records() {
+    const lock_holder lock(mutex_);
+    has_queueing_relay_ = true;
+    if (policy_.queues_relays) delivery_.writer().wake();
+  }
+
+  // Whether a record may still be in a queue or a buffer when its statement returns.
+  SOTTO_DETAIL_COLD bool holds_records() {
+    const lock_holder lock(mutex_);
+    return policy_.is_async || mode_.buffers() || (policy_.queues_relays && has_queueing_relay_);
+  }
+
+  // Whether each thread gets a stack for signal handlers when it next attaches.
+  SOTTO_DETAIL_COLD void give_signal_stacks(bool is_on) {
+    const lock_holder lock(mutex_);
+    gives_signal_stacks_ = is_on;
+    threads_.expire_all();
+  }
+
+  // A thread attaches before its first record, and again after each change of the settings and each
+  // fork. `action` runs then, under the engine's lock.
+  void call_when_a_thread_attaches(void (*action)() noexcept) noexcept {
+    const lock_holder lock(mutex_);
+    on_attach_ = action;
+  }
+
+  patience exit_patience() {
+    const lock_holder lock(mutex_);
+    return exit_patience_;
+  }
+
   SOTTO_DETAIL_COLD void remove_output(std::uint32_t number) {
-    // A handle often ends with main(). But a hasty exit must not cut short a sink that is only
-    // slow.
+    // A handle often ends with main(), so this waits as exit does. But a hasty exit must not cut
+    // short a sink that is only slow.
     patience limits = exit_patience();
-    limits.for_sinks_ms = (std::max)(limits.for_sinks_ms, 2000);
+    limits.for_sinks_ms = (std::max)(limits.for_sinks_ms, deadline::failure_ms);
     outputs_.remove(this_thread(), number, limits);
   }
 
   // Null while the recorder is off.
   SOTTO_DETAIL_COLD recording_handle recording() {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     return is_recording_ ? recording_.current() : recording_handle();
   }
 
@@ -173,28 +197,39 @@ class engine final : public port {
 
   // `action` runs under the engine's lock whenever a recording has been opened.
   void call_when_recording(void (*action)()) noexcept {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     recording_.call_when_opened(action);
   }
 
   // The process is exiting with this status, which settles what becomes of its recordings.
   SOTTO_DETAIL_COLD void note_exit(int status) {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     recording_.note_exit(status);
   }
 
-  // At exit. Statements still work afterwards, each written at once.
+  // Writes all that is held, as the process ends. Statements still work afterwards, and each is
+  // written at once.
+  SOTTO_DETAIL_COLD void write_all_for_good(patience limits) {
+    thread_state& self = this_thread();
+    {
+      const delivery::quiet_moment moment(delivery_);
+      const lock_holder lock(mutex_);
+      mode_.note_ending();
+      apply_policy(moment);
+    }
+    delivery_.finish(self, limits);
+    outputs_.finished().await(limits.for_sinks_ms);
+  }
+
+  // Call it at exit, after write_all_for_good(). The module's code may be unloaded from here on.
   SOTTO_DETAIL_COLD void finish() {
-    delivery_.finish(this_thread(), exit_patience());
-    outputs_.finished().await(exit_patience().for_sinks_ms);
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     exited_ = true;
-    threads_.expire_all();
     current_.stop_notifying();
   }
 
-  // After delivery::prepare_fork(). The engine's locks stay held until after_fork().
-  SOTTO_DETAIL_COLD void before_fork() {
+  // Call it after delivery::prepare_fork(). The engine's locks stay held until after_fork().
+  SOTTO_DETAIL_COLD void before_fork() SOTTO_DETAIL_UNCHECKED {
     thread_state& self = this_thread();
     delivery_.before_fork();
     prepare_zone_for_fork();
@@ -205,12 +240,12 @@ class engine final : public port {
   }
 
   // In the parent and in the child.
-  SOTTO_DETAIL_COLD void after_fork() {
+  SOTTO_DETAIL_COLD void after_fork() SOTTO_DETAIL_UNCHECKED {
     thread_state& self = this_thread();
     self.forking = false;
     routing_.mutex().unlock();
     mutex_.unlock();
-    delivery_.after_fork(self);
+    delivery_.after_fork();
   }
 
  private:
@@ -226,15 +261,20 @@ class engine final : public port {
     return now.wall;
   }
 
-  SOTTO_DETAIL_COLD static void give_up_cycles(port& host) {
-    auto& self = static_cast<engine&>(host);
-    const std::lock_guard lock(self.mutex_);
-    if (!std::exchange(self.cycles_sound_, false) || self.read_clock_) return;
-    self.read_clock_ = read_system_clock;
-    self.threads_.expire_all();
+  producer& this_producer() noexcept override { return this_thread(); }
+
+  route renew_route(route stale, const site& origin) override {
+    return routing_.renew(stale, origin);
   }
 
-  thread_state& add_thread() {
+  SOTTO_DETAIL_COLD void give_up_cycles() override {
+    const lock_holder lock(mutex_);
+    if (!std::exchange(cycles_sound_, false) || read_clock_) return;
+    read_clock_ = read_system_clock;
+    threads_.expire_all();
+  }
+
+  thread_state& add_thread() SOTTO_DETAIL_REQUIRES(mutex_) {
     thread_state& self = threads_.acquire(*this);
     self.writer_asleep = &delivery_.writer().asleep();
     self.refresh_history_clock = refresh_history_clock;
@@ -246,17 +286,18 @@ class engine final : public port {
   SOTTO_DETAIL_COLD static void on_thread_end(void* state) {
     auto& self = *static_cast<thread_state*>(state);
     engine& owner = self.owner;
-    const std::lock_guard lock(owner.mutex_);
+    const lock_holder lock(owner.mutex_);
     owner.threads_.release(self);
     owner.current_.set(nullptr);
     owner.delivery_.writer().set_producers(owner.threads_.count());
   }
 
-  SOTTO_DETAIL_COLD void renew_if_child(thread_state& survivor) {
+  // The thread that is forking holds every lock.
+  SOTTO_DETAIL_COLD void renew_if_child(thread_state& survivor) SOTTO_DETAIL_UNCHECKED {
     if (survivor.label.process == process_id()) return;
-    is_child_ = true;
+    mode_.note_fork();
     zone_after_fork();
-    delivery_.renew_in_child(survivor);
+    delivery_.renew_in_child();
     threads_.after_fork(survivor);
     delivery_.writer().set_producers(1);
     crash_history_.store(nullptr);
@@ -267,16 +308,13 @@ class engine final : public port {
     apply_policy(delivery::quiet_moment(delivery_));
   }
 
-  void apply_policy(const delivery::quiet_moment& moment) noexcept {
-    const bool writes_at_once = exited_ || (is_child_ && children_are_sync_);
-    routing_.hints().is_async.store(policy_.is_async && !writes_at_once);
-    delivery_.set_policy(moment,
-                         writes_at_once ? delivery_policy{.flushes_always = true} : policy_);
-  }
-
-  patience exit_patience() {
-    const std::lock_guard lock(mutex_);
-    return exit_patience_;
+  SOTTO_DETAIL_COLD void apply_policy(const delivery::quiet_moment& moment)
+      SOTTO_DETAIL_REQUIRES(mutex_) {
+    policy_ = mode_.policy();
+    routing_.hints().is_async.store(policy_.is_async);
+    routing_.hints().allows_queueing.store(policy_.queues_relays);
+    delivery_.set_policy(moment, policy_);
+    threads_.expire_all();
   }
 
   SOTTO_DETAIL_COLD void submit_edited(thread_state& self, route destination, site_id site,
@@ -312,13 +350,13 @@ class engine final : public port {
   // A forked child opens its recording here, with its first record.
   SOTTO_DETAIL_COLD void join_recording(thread_state& self) {
     const host_guard guard;
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     if (!recording_.is_open() && !exited_) open_recording();
     if (is_recording_) self.recording.join(recording_, self.label);
   }
 
   // One that has failed is tried again only when the program asks for it again.
-  std::string apply_recorder(const settings_change& change) {
+  std::string apply_recorder(const settings_change& change) SOTTO_DETAIL_REQUIRES(mutex_) {
     const setting_values& now = change.now;
     if (!change.alters(&setting_values::record, &setting_values::record_file,
                        &setting_values::record_size) &&
@@ -333,14 +371,14 @@ class engine final : public port {
   }
 
   // On failure the recorder's spec is dropped.
-  SOTTO_DETAIL_COLD std::string open_recording() {
+  SOTTO_DETAIL_COLD std::string open_recording() SOTTO_DETAIL_REQUIRES(mutex_) {
     std::string problem = is_recording_ ? recording_.open() : std::string();
     if (!problem.empty()) {
       warn({problem, "; the recorder is off"});
       is_recording_ = false;
       set_recorder_spec({});
     }
-    crash_history_.store(recording().get());
+    crash_history_.store(is_recording_ ? recording_.current().get() : nullptr);
     return problem;
   }
 
@@ -349,26 +387,28 @@ class engine final : public port {
   }
 
   routing routing_;
-  delivery delivery_{routing_.sites(), *this, give_up_cycles};
+  delivery delivery_{routing_.sites(), routing_.generation(), *this};
   output_set outputs_{delivery_, routing_};
   std::atomic<const recorder*> crash_history_{nullptr};
 
-  fork_mutex mutex_;  // guards the rest
-  recording_owner recording_{routing_.sites(), outputs_.claims()};
-  bool is_recording_ = false;
-  thread_registry threads_;
   thread_pointer current_{on_thread_end};
-  std::int64_t (*read_clock_)(producer&) noexcept = read_system_clock;
-  bool cycles_sound_ = false;
-  bool gives_signal_stacks_ = false;
-  delivery_policy policy_;
-  std::size_t queue_size_ = default_queue_size;
-  record_editor editor_;  // changes under the delivery lock too
-  record_counts before_fork_;
-  patience exit_patience_;
-  bool children_are_sync_ = false;
-  bool is_child_ = false;
-  bool exited_ = false;
+
+  reentrant_mutex mutex_{lock_rank::engine};
+  recording_owner recording_ SOTTO_DETAIL_GUARDED_BY(mutex_){routing_.sites(), outputs_.claims()};
+  bool is_recording_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  thread_registry threads_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  void (*on_attach_)() noexcept SOTTO_DETAIL_GUARDED_BY(mutex_) = nullptr;
+  std::int64_t (*read_clock_)(producer&) noexcept
+      SOTTO_DETAIL_GUARDED_BY(mutex_) = read_system_clock;
+  bool cycles_sound_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  bool gives_signal_stacks_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  mode_choice mode_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  delivery_policy policy_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  bool has_queueing_relay_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  record_editor editor_ SOTTO_DETAIL_GUARDED_BY(mutex_);  // changes under the delivery lock too
+  record_counts before_fork_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  patience exit_patience_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  bool exited_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

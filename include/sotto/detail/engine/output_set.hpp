@@ -235,7 +235,7 @@ class output_set {
   std::uint32_t add_relay_output(output* target) {
     const delivery::quiet_moment moment(delivery_);
     if (take_bit(to_relay) != 0) {
-      delivery_.sinks().add(target, {to_relay});
+      delivery_.relays().add(target, {to_relay});
     } else {
       delete target;
     }

@@ -11,7 +11,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Its lines are messages, which render_alone() makes.
+// A destination whose lines are the messages that render_alone() makes. It needs the delivery lock.
 class daemon_socket : public destination {
  public:
   using destination::join;
@@ -34,7 +34,7 @@ class daemon_socket : public destination {
 
  protected:
   explicit daemon_socket(std::string_view path)
-      : destination(path, patience_ms), path_(path), error_(socket_.connect(path_)) {
+      : destination(path), path_(path), error_(socket_.connect(path_)) {
     reserve_batch();
   }
 
@@ -48,8 +48,6 @@ class daemon_socket : public destination {
   }
 
  private:
-  static constexpr int patience_ms = 1000;
-
   write_result send(std::string_view messages) final {
     for (std::size_t sent = 0; sent < messages.size();) {
       const std::string_view next = messages.substr(sent, size_of_first(messages.substr(sent)));
@@ -66,7 +64,8 @@ class daemon_socket : public destination {
 
   // In a crash there is no later, so it waits, but for one stall only.
   write_result send_one(std::string_view message) noexcept {
-    const write_result result = transmit(socket_, message, crashing() && !stuck_ ? patience_ms : 0);
+    const write_result result =
+        transmit(socket_, message, crashing() && !stuck_ ? deadline::brief_ms : 0);
     stuck_ = crashing() && result.error != 0;
     return result;
   }
@@ -77,6 +76,7 @@ class daemon_socket : public destination {
   bool stuck_ = false;
 };
 
+// The output that writes to one kind of daemon_socket.
 template <class Daemon>
 class daemon_output final : public output {
  public:

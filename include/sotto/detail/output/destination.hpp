@@ -5,13 +5,15 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string_view>
 
 #include "../base/array.hpp"
 #include "../compact/encoder.hpp"
 #include "../render/encoder.hpp"
+#include "../waiting/stall_timer.hpp"
+#include "backlog_rules.hpp"
 #include "losses.hpp"
-#include "stall_timer.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -26,19 +28,33 @@ struct ticket_range {
   wait_ticket last = UINT64_MAX;
 };
 
-// The destinations of one engine that have a backlog, and the counts of all its outputs.
+// What the destinations of one engine share. It needs the delivery lock, except where it says not.
 struct backlogs {
+  // The record that an output is being given, and the filter of that output.
+  struct offer {
+    const routed_record* record = nullptr;
+    const output_filter* filter = nullptr;
+  };
+
+  destination* first = nullptr;  // of those that have a backlog
   wait_ticket next_ticket = 1;
-  destination* first = nullptr;
-  int patience_ms = unlimited_ms;  // after so long without progress, one drops what it cannot send
-  record_counts counts;
+  offer offered;  // set only while there is a backlog
+  backlog_rules rules;
+  // A pipe or a terminal counts as stalled after so long. A pager must lose nothing, so by default
+  // it never does.
+  int stream_stall_ms = deadline::never_ms;
+  bool is_exiting = false;  // a stalled destination no longer keeps anything for later
+
+  route_summary full;    // the routes to those whose backlog is full; needs no lock
+  record_counts counts;  // of all the engine's outputs; may be read without the lock
 };
 
+// It needs the delivery lock.
 class destination {
  public:
   destination(const destination&) = delete;
   destination& operator=(const destination&) = delete;
-  virtual ~destination() { delete blocks_; }
+  virtual ~destination() = default;
 
   // Returns the size of the line.
   virtual std::size_t write(const resolved_record& record, encoder& format) {
@@ -99,7 +115,17 @@ class destination {
     while (index < ends_.size() && ends_[index].ticket < wanted.first) ++index;
     return index < ends_.size() && ends_[index].ticket <= wanted.last;
   }
-  bool has_stalled(int patience_ms) noexcept { return stall_.has_stalled(sent_ever_, patience_ms); }
+
+  // Whether a statement with this route and level must wait for it to take some of its backlog.
+  bool is_full_for(route statement, level severity) const noexcept {
+    return is_full_ && (statement & fed_by_) != 0 && severity <= fed_up_to_;
+  }
+
+  // Whether it has taken nothing for `patience_ms`, or for as long as anyone waits for it.
+  SOTTO_DETAIL_COLD bool has_stalled(int patience_ms = deadline::never_ms) noexcept {
+    const int own_ms = is_daemon_ ? backlogs_->rules.stall_ms : backlogs_->stream_stall_ms;
+    return stall_.has_stalled(sent_ever_, (std::min)(patience_ms, own_ms));
+  }
 
   // Drops the backlog, if any, and returns the account of all that has been lost.
   SOTTO_DETAIL_COLD std::string give_up() {
@@ -113,9 +139,8 @@ class destination {
   SOTTO_DETAIL_COLD destination(std::string_view name, backlogs& list)
       : losses_(name), backlogs_(&list) {}
 
-  // With a patience of its own. It must join() before it is written to.
-  SOTTO_DETAIL_COLD destination(std::string_view name, int patience_ms)
-      : losses_(name), patience_ms_(patience_ms) {}
+  // For a daemon's socket. It must join() before it is written to.
+  SOTTO_DETAIL_COLD explicit destination(std::string_view name) : losses_(name), is_daemon_(true) {}
   void join(backlogs& list) noexcept { backlogs_ = &list; }
 
   void limit_batches(std::uint64_t size) noexcept {
@@ -137,7 +162,8 @@ class destination {
   SOTTO_DETAIL_OUTLINE write_result send_to_any(int target, std::string_view lines) noexcept {
     if (stuck_) return {0, ETIMEDOUT};
     const write_result result = without_write_signals([&] {
-      return crashing_ ? write_impatiently(target, lines, 200) : write_available(target, lines);
+      return crashing_ ? write_impatiently(target, lines, deadline::brief_ms)
+                       : write_available(target, lines);
     });
     stuck_ = crashing_ && result.error != 0;
     return result;
@@ -164,13 +190,14 @@ class destination {
   }
 
   SOTTO_DETAIL_INLINE void end_record() {
+    if (SOTTO_DETAIL_UNLIKELY(has_backlog_) && !admit()) return lines_.truncate(ended());
     ends_.push_back({lines_.size(), backlogs_->next_ticket});
     if (SOTTO_DETAIL_UNLIKELY(lines_.size() >= flush_at_ || ends_.size() % record_limit == 0))
       send_batch();
   }
 
   // From here on it takes only write_to_block(), and the blocks of a compact log stand for lines.
-  SOTTO_DETAIL_COLD void use_blocks() { blocks_ = new compact::block_encoder; }
+  SOTTO_DETAIL_COLD void use_blocks() { blocks_ = std::make_unique<compact::block_encoder>(); }
   bool uses_blocks() const noexcept { return blocks_ != nullptr; }
   bool is_between_blocks() const noexcept { return blocks_->record_count() == 0; }
 
@@ -180,6 +207,7 @@ class destination {
   }
 
   SOTTO_DETAIL_INLINE std::size_t write_to_block(const resolved_record& record, encoder& format) {
+    if (SOTTO_DETAIL_UNLIKELY(has_backlog_) && !admit()) return 0;
     if (SOTTO_DETAIL_UNLIKELY(is_between_blocks()) && ends_.empty()) begin_batch(record, format);
     const std::size_t size = blocks_->add(record);
     if (SOTTO_DETAIL_UNLIKELY(blocks_->is_full() || blocks_->size() >= batch_limit_)) flush();
@@ -241,7 +269,7 @@ class destination {
     if (result.written != 0) in_mid_line_ = lines_.data()[sent_ - 1] != '\n';
     if (SOTTO_DETAIL_UNLIKELY(leads_with_report_) && sent_ >= ends_[0].offset) {
       leads_with_report_ = false;
-      losses_.clear();
+      losses_.note_report_written();
     }
     if (SOTTO_DETAIL_LIKELY(sent_ == lines_.size())) {
       if (SOTTO_DETAIL_LIKELY(notices_ == 0 && !blocks_)) {
@@ -254,8 +282,7 @@ class destination {
     std::size_t end = first_unsent_;
     while (ends_[end].offset <= sent_) ++end;
     count_up_to(end, tally::written);
-    const bool waits =
-        result.error == EAGAIN && !has_stalled((std::min)(patience_ms_, backlogs_->patience_ms));
+    const bool waits = result.error == EAGAIN && !(backlogs_->is_exiting && has_stalled());
     waits ? keep_backlog() : lose_the_rest(result.error);
   }
 
@@ -279,17 +306,55 @@ class destination {
       lines_.erase(0, std::exchange(sent_, 0));
     }
     flush_at_ = lines_.size() + batch_limit_;
+    set_full(ended() - sent_ >= backlogs_->rules.size);
+  }
+
+  // Whether the backlog takes the record that is being offered. If not, that is counted.
+  SOTTO_DETAIL_COLD bool admit() {
+    const auto [record, filter] = backlogs_->offered;
+    if (!record) return true;
+    const std::size_t held = ended() - sent_;
+    if ((filter->bit & ~fed_by_) != 0 || filter->limit > fed_up_to_) set_full(false);
+    fed_by_ |= filter->bit;
+    fed_up_to_ = louder(fed_up_to_, filter->limit);
+    set_full(held >= backlogs_->rules.size);
+    if (!is_full_ && !is_dropping_) return true;
+
+    const tally fate = backlogs_->rules.fate_of(*record, held, is_dropping_, has_stalled());
+    if (fate == tally::written) return true;
+    if (record->destination == notice_route) {
+      notices_ -= notices_ != 0 ? 1 : 0;
+    } else {
+      backlogs_->counts.add(fate);
+      is_dropping_ = fate == tally::dropped;
+      is_dropping_ ? losses_.add_dropped() : losses_.add_lost(1, ETIMEDOUT);
+    }
+    return false;
+  }
+
+  SOTTO_DETAIL_COLD void set_full(bool is_full) noexcept {
+    if (std::exchange(is_full_, is_full) == is_full) return;
+    backlogs_->full.assign([this](level severity) {
+      route bits = 0;
+      for (const destination* each = backlogs_->first; each; each = each->next_backlog_)
+        bits |= each->is_full_for(every_bit, severity) ? each->fed_by_ : 0;
+      return bits;
+    });
   }
 
   SOTTO_DETAIL_COLD void lose_the_rest(int error) {
     const std::size_t lost = count_up_to(ends_.size(), tally::lost);
-    losses_.add(lost - (leads_with_report_ ? 1 : 0), error);
+    losses_.add_lost(lost - (leads_with_report_ ? 1 : 0), error);
     forget_blocks();
     clear();
   }
 
   SOTTO_DETAIL_OUTLINE void clear() {
     if (SOTTO_DETAIL_UNLIKELY(has_backlog_)) {
+      set_full(false);
+      fed_by_ = 0;
+      fed_up_to_ = level::fatal;
+      is_dropping_ = false;
       destination** link = &backlogs_->first;
       while (*link != this) link = &(*link)->next_backlog_;
       *link = next_backlog_;
@@ -302,7 +367,7 @@ class destination {
     if (SOTTO_DETAIL_UNLIKELY(lines_.room() == 0)) reserve_batch();
   }
 
-  compact::block_encoder* blocks_ = nullptr;
+  std::unique_ptr<compact::block_encoder> blocks_;
   buffer lines_;
   array<record_end> ends_;
   std::size_t batch_limit_ = batch_size;
@@ -319,8 +384,13 @@ class destination {
   bool leads_with_report_ = false;
 
   backlogs* backlogs_ = nullptr;
-  int patience_ms_ = unlimited_ms;
+  bool is_daemon_ = false;
   bool has_backlog_ = false;
+  bool is_full_ = false;
+  bool is_dropping_ = false;
+  // The bits and the loudest level of the outputs that have added to the backlog.
+  route fed_by_ = 0;
+  level fed_up_to_ = level::fatal;
   destination* next_backlog_ = nullptr;
   std::uint64_t sent_ever_ = 0;
   stall_timer stall_;

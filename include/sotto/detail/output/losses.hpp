@@ -1,9 +1,10 @@
-// Counting the records that an output failed to write, so that none is lost in silence.
+// Counting the records that a destination did not write, so that none is lost in silence.
 #pragma once
 
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "../platform/clock.hpp"
 #include "output.hpp"
@@ -11,43 +12,66 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Holds what has been lost or dropped until a reader has been told. It needs the delivery lock.
 class loss_count {
  public:
   explicit loss_count(std::string_view target) : target_(concat({target})) {}
 
-  explicit operator bool() const noexcept { return lost_ != 0; }
+  explicit operator bool() const noexcept { return (untold_.lost | untold_.dropped) != 0; }
 
-  SOTTO_DETAIL_COLD void add(std::size_t records, int error) {
-    if (lost_ == 0 && !quiet_) warn({"cannot write to ", target_, ": ", error_text(error)});
-    lost_ += records;
+  // The first loss of a run also gives a warning.
+  SOTTO_DETAIL_COLD void add_lost(std::size_t records, int error) {
+    if (untold_.lost == 0 && !is_silent_)
+      warn({"cannot write to ", target_, ": ", error_text(error)});
+    untold_.lost += records;
     error_ = error;
   }
 
+  void add_dropped() noexcept { ++untold_.dropped; }
+
   SOTTO_DETAIL_COLD std::string summary() const {
-    return concat(
-        {"lost ", lost_, " records: cannot write to ", target_, ": ", error_text(error_)});
+    std::string text;
+    if (untold_.dropped != 0)
+      append_all(text, {"dropped ", untold_.dropped, " records: ", target_, " was too slow"});
+    if (untold_.lost == 0) return text;
+    append_all(text, {untold_.dropped != 0 ? "; lost " : "lost ", untold_.lost,
+                      " records: cannot write to ", target_, ": ", error_text(error_)});
+    return text;
   }
 
-  // The record to write, in the name of `thread`, before writing resumes.
+  // Makes the record that tells of them, in the name of `thread`. Call note_report_written() once
+  // it has been, since it may be lost in its turn, and further records may be while it waits.
   SOTTO_DETAIL_COLD routed_record report(const thread_label& thread) {
+    in_report_ = untold_;
     return notice_.make(concat({"sotto ", summary()}), thread, wall_time());
   }
 
-  void clear() noexcept { lost_ = 0; }
-  void silence() noexcept { quiet_ = true; }
+  void note_report_written() noexcept {
+    untold_.lost -= std::exchange(in_report_.lost, 0);
+    untold_.dropped -= std::exchange(in_report_.dropped, 0);
+  }
+
+  void clear() noexcept { untold_ = in_report_ = {}; }
+  void silence() noexcept { is_silent_ = true; }
 
   // For when there will be no later record to carry the report.
   SOTTO_DETAIL_COLD void warn_and_clear() {
-    if (lost_ != 0 && !quiet_) warn(summary());
+    if (*this && !is_silent_) warn(summary());
     clear();
   }
 
  private:
+  struct records {
+    std::uint64_t lost = 0;
+    std::uint64_t dropped = 0;
+  };
+
   std::string target_;
   notice notice_;
-  std::uint64_t lost_ = 0;
+  records untold_;
+  records in_report_;
   int error_ = 0;
-  bool quiet_ = false;
+  bool is_silent_ = false;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

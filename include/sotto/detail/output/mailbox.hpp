@@ -1,4 +1,4 @@
-// Copies of records, unformatted, for an output that takes them later or on another thread.
+// Unformatted copies of records, which a hand_off keeps for its reader.
 #pragma once
 
 #include <cstdint>
@@ -8,16 +8,16 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Filled, and then read. Not thread-safe: a reader swaps it for an empty one.
+// It is filled, and then read until it is empty. Not thread-safe. Each record is laid out as:
 //
 //   | header | thread_label, if it is not that of the last record | site, unless it lasts | items |
 class mailbox {
  public:
   bool empty() const noexcept { return count_ == 0; }
   std::size_t count() const noexcept { return count_; }
-  std::size_t size() const noexcept { return bytes_.size(); }
+  std::size_t size() const noexcept { return bytes_.size() - read_; }  // in bytes
 
-  // No less than post() adds to size().
+  // The most that post() adds to size() for this record.
   static std::size_t size_for(const routed_record& record) noexcept {
     return sizeof(header) + sizeof(thread_label) + description_of(record).size() +
            record.items.size();
@@ -57,7 +57,7 @@ class mailbox {
             head.origin != nullptr};
   }
 
-  // After front().
+  // Removes the record that front() has given.
   SOTTO_DETAIL_OUTLINE void pop() noexcept {
     read_ = front_end_;
     if (count_ != 0 && --count_ != 0) return;
@@ -68,12 +68,6 @@ class mailbox {
   SOTTO_DETAIL_COLD void discard() noexcept {
     bytes_.truncate(0);
     count_ = read_ = front_end_ = 0;
-  }
-
-  // Takes the records of a mailbox that nobody has begun to read. This one must be empty.
-  void take_from(mailbox& other) noexcept {
-    bytes_.swap(other.bytes_);
-    count_ = std::exchange(other.count_, 0);
   }
 
  private:

@@ -1,4 +1,4 @@
-// The signals of a crash. All but installation is for use in a signal handler.
+// The signals of a crash. Apart from installing handlers and stacks, all of this is safe in one.
 #pragma once
 
 #include "../base/compiler.hpp"
@@ -23,6 +23,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// What a handler is told.
 struct crash_signal {
   int number = 0;
   siginfo_t* info = nullptr;
@@ -39,9 +40,10 @@ struct crash_signal {
   }
 
   bool is_abort() const noexcept { return number == SIGABRT; }
-  // A fault raised by the processor, not a signal that someone sent.
+  // Whether the processor raised it for a fault, and nobody sent it.
   bool has_address() const noexcept { return info->si_code > 0 && !is_abort(); }
   const void* address() const noexcept { return info->si_addr; }
+  bool is_from_timer() const noexcept { return info->si_code == SI_TIMER; }
 
   // Calls `walk` with the interrupted instruction, or with null where that is not known. After a
   // call through a bad pointer there is no code to unwind from, so for the while the interrupted
@@ -93,6 +95,7 @@ inline void unblock_signal(int number) noexcept {
   ::pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
 }
 
+// Ends the process by the default action of the signal.
 [[noreturn]] inline void die_by(int number) noexcept {
   std::signal(number, SIG_DFL);
   unblock_signal(number);
@@ -143,12 +146,16 @@ class abort_deadline {
   [[maybe_unused]] int timer_ = -1;
 };
 
-// The handlers of SEGV, BUS, FPE, ILL and ABRT, and those that they replaced.
+// Which of the crash signals sotto handles.
+enum class signal_reach { none, unhandled, all };
+
+// The handlers of SEGV, BUS, FPE, ILL and ABRT, and those that they replaced. Not thread-safe.
 class crash_signals {
  public:
+  // A handler that the program has installed since the last call stays in place.
   template <void (*Handle)(const crash_signal&)>
-  void install() noexcept {
-    if (handler_) return;
+  SOTTO_DETAIL_COLD void install(signal_reach reach) noexcept {
+    if (std::exchange(reach_, reach) == reach) return;
     handler_ = [](int number, siginfo_t* info, void* context) {
       // A second fault while its signal is blocked would end the process by the wrong signal.
       for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT}) unblock_signal(fault);
@@ -158,18 +165,43 @@ class crash_signals {
     action.sa_sigaction = handler_;
     // SA_NODEFER lets the deadline, and a fault in the handler, come back to it.
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-    for (handled& each : handled_) ::sigaction(each.number, &action, &each.previous);
+    for (auto& [number, previous] : handled_) {
+      if (is_installed(number)) ::sigaction(number, &previous, nullptr);
+      ::sigaction(number, nullptr, &previous);
+      const bool is_default = previous.sa_handler == SIG_DFL;
+      if (reach == signal_reach::all || (reach == signal_reach::unhandled && is_default)) {
+        ::sigaction(number, &action, nullptr);
+      } else {
+        previous = {};
+      }
+    }
   }
 
-  // Leaves a handler that the program has installed since.
-  void uninstall() noexcept {
-    if (!handler_) return;
-    for (const handled& each : handled_) {
-      struct sigaction current {};
-      ::sigaction(each.number, nullptr, &current);
-      if (current.sa_sigaction == handler_) ::sigaction(each.number, &each.previous, nullptr);
-    }
-    handler_ = nullptr;
+  // Whether the system calls sotto's handler, and not one that the program has installed later.
+  bool is_installed(int number) const noexcept {
+    struct sigaction current {};
+    return handler_ && ::sigaction(number, nullptr, &current) == 0 &&
+           current.sa_sigaction == handler_;
+  }
+
+  // Whether the process would have carried on without sotto. The system drops a signal that is sent
+  // to process 1 and has no handler. abort() goes on to end the process in another way.
+  bool would_be_ignored(const crash_signal& signal) const noexcept {
+    return ::getpid() == 1 && is_unhandled(signal) && !signal.has_address() && !signal.is_abort();
+  }
+
+  // Arranges that the signal ends the process once the handler has returned, so that the status and
+  // the core are those of a process without one. A fault simply happens again. False if the handler
+  // must not return, because another has been called and may have mended the fault.
+  bool die_on_return(const crash_signal& signal) const noexcept {
+    if (!is_unhandled(signal)) return false;
+    std::signal(signal.number, SIG_DFL);
+    if (signal.has_address()) return true;
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal.number);
+    ::pthread_sigmask(SIG_BLOCK, &only, nullptr);
+    return std::raise(signal.number) == 0;
   }
 
   void call_previous(const crash_signal& signal) const {
@@ -189,9 +221,19 @@ class crash_signals {
     int number;
     struct sigaction previous;
   };
+
+  // Whether sotto's is the only handler, and stands in for the default action.
+  bool is_unhandled(const crash_signal& signal) const noexcept {
+    for (const auto& [number, previous] : handled_) {
+      if (number == signal.number) return previous.sa_handler == SIG_DFL && is_installed(number);
+    }
+    return false;
+  }
+
   std::array<handled, 5> handled_{
       {{SIGSEGV, {}}, {SIGBUS, {}}, {SIGFPE, {}}, {SIGILL, {}}, {SIGABRT, {}}}};
   void (*handler_)(int, siginfo_t*, void*) = nullptr;
+  signal_reach reach_ = signal_reach::none;
 };
 
 // A stack for the handler to run on once the thread's own has overflowed.

@@ -54,6 +54,13 @@ class controls {
   void flush() noexcept { flush(INT_MAX); }
   virtual std::uint64_t count(tally) noexcept = 0;
 
+  // A relay has a mode of its own. From here on the process holds records, unless its settings
+  // forbid that, and so handles the ways in which it can end.
+  virtual void expect_queued_records() noexcept = 0;
+  // `hook` is called whenever sotto writes what it holds because the process is ending. That may be
+  // in a signal handler. The caller keeps its module loaded.
+  virtual void at_ending(void (*hook)() noexcept) noexcept = 0;
+
   // Logs the failure, and returns its backtrace only if it is to be thrown.
   virtual std::string fail(producer&, const failure&) = 0;
   // A negative `frames` asks for as many as the settings say.

@@ -1,7 +1,6 @@
 // Return addresses as lines of text.
 #pragma once
 
-#include <mutex>
 #include <span>
 #include <string>
 
@@ -9,10 +8,10 @@
 #include "../base/concat.hpp"
 #include "../filter/path.hpp"
 #include "../platform/demangle.hpp"
-#include "../platform/fork_mutex.hpp"
 #include "../platform/module.hpp"
 #include "../platform/stack.hpp"
 #include "../render/decimal.hpp"
+#include "../waiting/lock.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -61,7 +60,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
     return text;
   }
 
-  fork_mutex& mutex() noexcept { return mutex_; }
+  reentrant_mutex& mutex() noexcept { return mutex_; }
 
  private:
   // Reading the debug information again costs tens of megabytes that cannot be freed.
@@ -98,7 +97,8 @@ class SOTTO_DETAIL_LOCAL symbolizer {
                {" in ", place.module.empty() ? "??" : place.module.c_str(), "+0x", offset, "\n"});
   }
 
-  bool is_covered(std::uintptr_t instruction, const code_location& place) const {
+  bool is_covered(std::uintptr_t instruction, const code_location& place) const
+      SOTTO_DETAIL_REQUIRES(mutex_) {
     for (const covered_code& each : covered_) {
       const char* const path = &covered_paths_[each.path];
       if (each.begin <= instruction && instruction < each.end && (!*path || place.module == path))
@@ -111,17 +111,18 @@ class SOTTO_DETAIL_LOCAL symbolizer {
   // it was read, so it is read again for a frame in any other.
   SOTTO_DETAIL_COLD void find(std::uintptr_t instruction, const code_location& place,
                               array<source_position>& positions) {
-    const std::lock_guard lock(mutex_);
+    const lock_holder lock(mutex_);
     if ((readings_ == 0 || !place.module.empty()) && !is_covered(instruction, place) &&
         readings_ < reading_limit) {
       ++readings_;
       information_ = {};
       covered_.truncate(0);
       covered_paths_.clear();
-      for_each_loaded_module([this](const char* path, std::uintptr_t begin, std::uintptr_t end) {
-        covered_.push_back({begin, end, covered_paths_.size()});
-        covered_paths_.append(path).push_back('\0');
-      });
+      for_each_loaded_module([this](const char* path, std::uintptr_t begin, std::uintptr_t end)
+                                 SOTTO_DETAIL_UNCHECKED {
+                                   covered_.push_back({begin, end, covered_paths_.size()});
+                                   covered_paths_.append(path).push_back('\0');
+                                 });
     }
     positions.truncate(0);
     const bool covered = is_covered(instruction, place);
@@ -133,11 +134,11 @@ class SOTTO_DETAIL_LOCAL symbolizer {
     if (!*holder) holder = place.symbol.c_str();
   }
 
-  fork_mutex mutex_;
-  debug_information information_;
-  array<covered_code> covered_;
-  std::string covered_paths_;
-  std::size_t readings_ = 0;
+  reentrant_mutex mutex_{lock_rank::symbols};
+  debug_information information_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  array<covered_code> covered_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  std::string covered_paths_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  std::size_t readings_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -8,9 +8,8 @@
 #include "../engine/engine.hpp"
 #include "../platform/module.hpp"
 #include "control_server.hpp"
-#include "crash.hpp"
+#include "endings.hpp"
 #include "environment.hpp"
-#include "termination.hpp"
 #include "watch.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -19,9 +18,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 class SOTTO_DETAIL_LOCAL configuration {
  public:
   // `resume` calls resume_thread().
-  configuration(engine& target, crash_reporter& crashes, termination& ending,
-                void (*resume)()) noexcept
-      : engine_(target), crashes_(crashes), termination_(ending), resume_(resume) {}
+  configuration(engine& target, endings& ending, void (*resume)()) noexcept
+      : engine_(target), endings_(ending), resume_(resume) {}
 
   fork_mutex& mutex() noexcept { return mutex_; }
 
@@ -40,7 +38,7 @@ class SOTTO_DETAIL_LOCAL configuration {
     const setting_error bad = accept_from_program(given);
     if (!bad.cause.empty()) return concat({bad.field, ": ", bad.cause});
     thread_state& self = engine_.this_thread();
-    if (engine_.records().sinks().is_calling(self))
+    if (engine_.records().is_inside_sink(self))
       return concat({"configure cannot be called from a sink"});
     engine_.records().flush(self);  // earlier records go where they were meant to
 
@@ -129,10 +127,7 @@ class SOTTO_DETAIL_LOCAL configuration {
     const settings_change change{before, in_force_, given, is_first};
     if (change.alters(&setting_values::spec)) spec_.follow_settings(in_force_.spec.value);
     std::string problem = engine_.apply(change);
-    crashes_.configure(in_force_.crash_handler.value,
-                       static_cast<unsigned>(in_force_.backtrace_frames.value));
-    termination_.configure(in_force_.flush_on_term.value,
-                           in_force_.exit_timeout.is_set ? exit_timeout_ms(in_force_) : 5000);
+    endings_.configure(in_force_);
     if (change.alters(&setting_values::watch) && watched_.follow(in_force_.watch.value))
       spec_.replace(watched_.spec_text());
     if (!in_force_.control.value) {
@@ -183,8 +178,7 @@ class SOTTO_DETAIL_LOCAL configuration {
   }
 
   engine& engine_;
-  crash_reporter& crashes_;
-  termination& termination_;
+  endings& endings_;
   void (*resume_)();
   // This is set while the state is being made, under the loader's lock, so only one state is first.
   const bool is_second_state_ = other_build_has_state();

@@ -11,7 +11,7 @@
 #include "../platform/module.hpp"
 #include "backtrace.hpp"
 #include "configuration.hpp"
-#include "crash.hpp"
+#include "endings.hpp"
 #include "failure_report.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -55,11 +55,23 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   }
   std::uint64_t count(tally which) noexcept override { return engine_.count(which); }
 
+  SOTTO_DETAIL_COLD void expect_queued_records() noexcept override {
+    const host_guard guard;
+    engine_.this_thread();
+    const std::lock_guard lock(configuration_.mutex());
+    engine_.expect_queued_records();
+    endings_.refresh();
+    engine_.attach_thread();
+  }
+
+  void at_ending(void (*hook)() noexcept) noexcept override { endings_.hooks().add(hook); }
+
   SOTTO_DETAIL_COLD std::string fail(producer& source, const failure& failed) override {
     const fatal_policy policy = configuration_.on_fatal();
     const failure_report report(engine_, static_cast<thread_state&>(source), failed, policy);
     // The message is out before anything that is slow, or that a damaged heap could stop.
     report.write_message();
+    endings_.hooks().call();
     if (failed.after_message) failed.after_message(failed);
     std::string trace = backtrace(failed.caller, -1);
     report.write_section("Backtrace:\n", trace);
@@ -67,14 +79,15 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     static_cast<thread_state&>(source).failed_stack = stack_identity();
     if (policy.throws || report.call_handler(trace)) return trace;
     report.flush();
-    crashes_.expect_abort();
+    endings_.hooks().call();
+    endings_.crashes().expect_abort();
     std::abort();
   }
 
   SOTTO_DETAIL_COLD std::string backtrace(const void* caller, int frames) override {
     const host_guard guard;
     const std::size_t limit =
-        frames < 0 ? crashes_.frame_limit()
+        frames < 0 ? endings_.crashes().frame_limit()
                    : static_cast<std::size_t>((std::min)(frames, int{backtrace_frame_limit}));
     if (limit == 0) return {};
     array<const void*> room;
@@ -115,7 +128,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
 
   SOTTO_DETAIL_COLD void with_shared(std::string_view name, void (*use)(void*&, void*),
                                      void* argument) override {
-    const std::lock_guard lock(shared_mutex_);
+    const lock_holder lock(shared_mutex_);
     shared_pointer* each = shared_;
     while (each && name != each->name) each = each->next;
     if (!each) each = shared_ = new shared_pointer{concat({name}), nullptr, shared_};
@@ -153,7 +166,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   SOTTO_DETAIL_COLD static void on_exit() {
     const host_guard guard;
     engine& target = instance_->engine_;
-    instance_->termination_.hold_exit();
+    instance_->endings_.write_all_for_good();
     target.finish();
     instance_->configuration_.stop_control();
     if (!instance_->configuration_.explains_at_exit()) return;
@@ -167,8 +180,9 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     instance_->flush();
   }
 
-  // The sinks go first, since they may be waiting for any of the other locks.
-  SOTTO_DETAIL_COLD static void before_fork() {
+  // Takes the locks in the order of their ranks, for after_fork() to release. The sinks go first,
+  // since they may be waiting for any of them.
+  SOTTO_DETAIL_COLD static void before_fork() SOTTO_DETAIL_UNCHECKED {
     const host_guard guard;
     process& self = *instance_;
     self.engine_.records().prepare_fork(self.engine_.this_thread());
@@ -178,7 +192,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     self.shared_mutex_.lock();
   }
 
-  SOTTO_DETAIL_COLD static void after_fork() {
+  SOTTO_DETAIL_COLD static void after_fork() SOTTO_DETAIL_UNCHECKED {
     const host_guard guard;
     process& self = *instance_;
     self.shared_mutex_.unlock();
@@ -189,16 +203,14 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
 
   SOTTO_DETAIL_COLD static void after_fork_in_child() {
     instance_->configuration_.pause_thread();
-    instance_->termination_.after_fork();
+    instance_->endings_.stops().renew_in_child();
     after_fork();
     const host_guard guard;
+    instance_->endings_.refresh();
     instance_->configuration_.leave_parents_clients();
   }
 
-  SOTTO_DETAIL_COLD static void resume_threads() {
-    instance_->configuration_.resume_thread();
-    instance_->termination_.resume();
-  }
+  static void resume_control_thread() { instance_->configuration_.resume_thread(); }
 
   // Only in the module that made the process's state, whose code this is.
   static inline constinit process* instance_ = nullptr;
@@ -207,11 +219,10 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   engine engine_;
   entrance entrance_{{engine_, *this}, start, own_zone()};
   symbolizer symbols_;
-  crash_reporter crashes_{engine_, symbols_};
-  termination termination_{engine_, resume_threads};
-  configuration configuration_{engine_, crashes_, termination_, resume_threads};
-  fork_mutex shared_mutex_;
-  shared_pointer* shared_ = nullptr;
+  endings endings_{engine_, symbols_};
+  configuration configuration_{engine_, endings_, resume_control_thread};
+  reentrant_mutex shared_mutex_{lock_rank::shared_objects};
+  shared_pointer* shared_ SOTTO_DETAIL_GUARDED_BY(shared_mutex_) = nullptr;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

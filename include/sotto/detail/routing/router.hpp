@@ -38,6 +38,9 @@ class router {
   const spec& main_spec() const noexcept { return selections_[0]->parsed(); }
   main_audience main;
 
+  // It changes whenever an output is added, or a spec is removed. Any thread may read it.
+  const std::atomic<std::uint32_t>& generation() const noexcept { return generation_; }
+
   // For a new output: it passes only the routes that are worked out from now on.
   output_filter begin_generation(route bits, level limit) noexcept {
     return {bits, ++generation_, limit, &generation_};
@@ -59,6 +62,7 @@ class router {
       if (selections_[i]->who.bit != bit) continue;
       delete selections_[i];
       selections_.erase(i);
+      ++generation_;
     }
   }
 

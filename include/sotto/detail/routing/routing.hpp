@@ -29,6 +29,7 @@ class routing {
   };
 
   const site_table& sites() const noexcept { return sites_; }
+  const std::atomic<std::uint32_t>& generation() const noexcept { return router_.generation(); }
   fork_mutex& mutex() noexcept { return mutex_; }
 
   // For router::put. The slow part is done here, while statements go on.

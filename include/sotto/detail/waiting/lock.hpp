@@ -14,6 +14,7 @@
 #include <new>
 
 #include "../base/lock_marks.hpp"
+#include "../base/scope_exit.hpp"
 #include "../platform/thread.hpp"
 #include "lock_rank.hpp"
 
@@ -53,6 +54,7 @@ class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) ranked_mutex {
 
  private:
   friend class condition;
+  friend class reentrant_mutex;
 
   std::mutex mutex_;
   rank_check rank_;
@@ -88,6 +90,12 @@ class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) reentrant_mutex {
   // Safe in a signal handler.
   bool is_held_by_this_thread() const noexcept {
     return owner_.load(std::memory_order_relaxed) == thread_token();
+  }
+
+  // For a caller that will wait for the lock if try_lock() fails.
+  void check_order() const noexcept {
+    if (SOTTO_DETAIL_UNLIKELY(mutex_.rank_.is_on()) && !is_held_by_this_thread())
+      mutex_.rank_.check_order();
   }
 
  private:
@@ -153,10 +161,11 @@ class condition {
   SOTTO_DETAIL_OUTLINE void wait_for(ranked_mutex& mutex, int milliseconds)
       SOTTO_DETAIL_REQUIRES(mutex) SOTTO_DETAIL_UNCHECKED {
     std::unique_lock lock(mutex.mutex_, std::adopt_lock);
-    const struct keeps_lock {
-      std::unique_lock<std::mutex>& lock;
-      ~keeps_lock() { lock.release(); }  // also when the thread is cancelled
-    } guard{lock};
+    mutex.rank_.note_released();
+    const scope_exit even_if_cancelled([&] {
+      lock.release();
+      mutex.rank_.note_taken();
+    });
     variable_.wait_for(lock, std::chrono::milliseconds(milliseconds));
   }
 

@@ -37,17 +37,19 @@ class rank_check {
   explicit rank_check(lock_rank rank) noexcept
       : bit_(is_debug_build ? std::uint32_t{1} << static_cast<int>(rank) : 0) {}
 
+  bool is_on() const noexcept { return bit_ != 0; }
+
   // Before waiting for the lock.
   void check_order() const noexcept {
-    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) assert_order();
+    if (SOTTO_DETAIL_UNLIKELY(is_on())) assert_order();
   }
 
   // After the lock has been taken, and before it is released.
   void note_taken() const noexcept {
-    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) note(true);
+    if (SOTTO_DETAIL_UNLIKELY(is_on())) note(true);
   }
   void note_released() const noexcept {
-    if (SOTTO_DETAIL_UNLIKELY(bit_ != 0)) note(false);
+    if (SOTTO_DETAIL_UNLIKELY(is_on())) note(false);
   }
 
   // For a thread that has crashed, and so takes locks whatever it held at that moment.

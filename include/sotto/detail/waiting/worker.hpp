@@ -79,21 +79,18 @@ class worker {
   SOTTO_DETAIL_COLD void run() {
     set_thread_name(name_);
     const lock_holder lock(mutex_);
-    struct leaving {
-      worker& self;
-      bool is_done = false;
-      ~leaving() SOTTO_DETAIL_UNCHECKED {
-        self.is_running_ = false;
-        if (self.is_stopped_) return;  // stop() joins or detaches it
-        self.thread_.detach();
-        if (!is_done) self.start();  // code of the user's has ended the thread in a step
-      }
-    } end{*this};
-    while (!is_stopped_ && !end.is_done) {
+    bool is_done = false;
+    const scope_exit leaving([&]() SOTTO_DETAIL_UNCHECKED {
+      is_running_ = false;
+      if (is_stopped_) return;  // stop() joins or detaches it
+      thread_.detach();
+      if (!is_done) start();  // code of the user's has ended the thread in a step
+    });
+    while (!is_stopped_ && !is_done) {
       is_woken_ = false;
       const int sleep_ms = take_step();
       if (is_woken_ || is_stopped_) continue;
-      end.is_done = sleep_ms == job::done;
+      is_done = sleep_ms == job::done;
       if (sleep_ms > 0) changed_.wait_for(mutex_, sleep_ms);
     }
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <csignal>
 #include <string_view>
+#include <utility>
 
 #include "api.hpp"
 
@@ -25,6 +26,7 @@ struct crash_signal {
   bool is_abort() const noexcept { return number == SIGABRT; }
   bool has_address() const noexcept { return false; }
   const void* address() const noexcept { return nullptr; }
+  bool is_from_timer() const noexcept { return false; }
 
   template <class Walk>
   void with_interrupted_state(Walk walk) const {
@@ -63,23 +65,29 @@ class abort_deadline {
   win32::handle timer_ = 0;
 };
 
-// The handlers of SEGV, FPE, ILL and ABRT, and those that they replaced.
+enum class signal_reach { none, unhandled, all };
+
+// The handlers of SEGV, FPE, ILL and ABRT, and those that they replaced. ../signal.hpp says what
+// each function does.
 class crash_signals {
  public:
   template <void (*Handle)(const crash_signal&)>
-  void install() noexcept {
-    if (installed_) return;
-    installed_ = true;
-    for (handled& each : handled_) {
-      each.previous = std::signal(each.number, [](int number) { Handle({number}); });
+  void install(signal_reach reach) noexcept {
+    if (std::exchange(reach_, reach) == reach) return;
+    void (*const handler)(int) = [](int number) { Handle({number}); };
+    for (auto& [number, previous] : handled_) {
+      // Only setting a handler tells which one there was.
+      const auto current = std::signal(number, SIG_DFL);
+      if (current != handler) previous = current;
+      const bool takes =
+          reach == signal_reach::all || (reach == signal_reach::unhandled && previous == SIG_DFL);
+      std::signal(number, takes ? handler : std::exchange(previous, SIG_DFL));
     }
   }
 
-  void uninstall() noexcept {
-    if (!installed_) return;
-    installed_ = false;
-    for (const handled& each : handled_) std::signal(each.number, each.previous);
-  }
+  bool is_installed(int) const noexcept { return false; }
+  bool would_be_ignored(const crash_signal&) const noexcept { return false; }
+  bool die_on_return(const crash_signal&) const noexcept { return false; }
 
   void call_previous(const crash_signal& signal) const {
     for (const auto& [number, previous] : handled_) {
@@ -93,7 +101,7 @@ class crash_signals {
     void (*previous)(int);
   };
   std::array<handled, 4> handled_{{{SIGSEGV, {}}, {SIGFPE, {}}, {SIGILL, {}}, {SIGABRT, {}}}};
-  bool installed_ = false;
+  signal_reach reach_ = signal_reach::none;
 };
 
 // Handlers run on the thread's own stack.
