@@ -1,4 +1,7 @@
-// Hashes text for the tables of the back end.
+// The one hash that sotto's tables use. It is not std::hash, which cannot run at compile time,
+// takes no seed, and is a call that the writer of a compact log would make for every string.
+//
+// No file stores a hash, so this may change between versions.
 #pragma once
 
 #include <cstdint>
