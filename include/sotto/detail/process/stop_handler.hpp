@@ -91,8 +91,11 @@ class SOTTO_DETAIL_LOCAL stop_handler final : job {
 
   // Ends the process if the thread has not done so in time.
   void nap() const noexcept {
-    if (steady_time() >= deadline_.load()) die_by(signal_.load());
-    sleep_ms(deadline::nap_ms);
+    if (steady_time() < deadline_.load()) return sleep_ms(deadline::nap_ms);
+    constexpr std::string_view notice =
+        "sotto: records may be lost: the outputs were too slow for the signal (SOTTO_EXIT_TIMEOUT)\n";
+    without_write_signals([notice] { return write_impatiently(standard_error, notice, 0); });
+    die_by(signal_.load());
   }
 
   // A second more than the outputs get, in which to say what they have lost.
