@@ -40,6 +40,9 @@ class relay {
   //
   //   void write_queued(const sotto::record&, std::uint8_t note)    with no context, fields or text
   //   void flush_queued()                                           after each batch
+  //
+  // After a crash signal neither is called. A target that can write from the signal handler, with
+  // no wait for a lock, may override write_in_crash, which takes what write_queued does.
   using target = detail::relay_target;
 
   // Its texts need last only for the call, and may be null.
@@ -89,6 +92,15 @@ class relay {
       while (await_relay(detail::the_controls(), number_));
     }
     remove_relay(detail::the_controls(), number_);
+  }
+
+  // Makes this relay queue its records while the rest of the process writes at once, unless the
+  // mode has been set to sync. With `drops`, those that find their queue full are dropped. Call it
+  // before the relay's first statement.
+  void queue_in_any_mode(bool drops) noexcept {
+    queues_ = &hints_.allows_queueing;
+    overflow_bit_ = drops ? detail::may_drop : 0;
+    detail::the_controls().expect_queued_records();
   }
 
   // False if no spec asks for the level, so that only the logger's own verdict can turn a statement
@@ -161,6 +173,13 @@ class relay {
     if (!is_inside_sink()) detail::the_controls().flush(1000);
   }
 
+  // `flush` is called whenever sotto handles the end of the process: a signal, quick_exit or a
+  // failed check. It may run in a signal handler, so it must not wait for a lock. It is kept for
+  // good, so its module must stay loaded.
+  static void at_ending(void (*flush)() noexcept) noexcept {
+    detail::the_controls().at_ending(flush);
+  }
+
   // Whether the mode is async.
   static bool is_async() noexcept {
     return detail::the_port().hints().is_async.load(std::memory_order_relaxed);
@@ -229,8 +248,7 @@ class relay {
   SOTTO_DETAIL_INLINE bool is_for_caller(detail::route destination,
                                          const statement& here) const noexcept {
     return (destination & detail::to_relay) != 0 &&
-           (!here.may_queue || !hints_.is_async.load(std::memory_order_relaxed) ||
-            is_inside_sink());
+           (!here.may_queue || !queues_->load(std::memory_order_relaxed) || is_inside_sink());
   }
 
   static bool is_inside_sink() noexcept {
@@ -265,7 +283,7 @@ class relay {
       if (!has_c_string || !detail::may_ask_for_address(format)) result.types_ = types;
       return result;
     }
-    const bool may_queue = here.may_queue && hints_.is_async.load(std::memory_order_relaxed);
+    const bool may_queue = here.may_queue && queues_->load(std::memory_order_relaxed);
     if (((destination & detail::to_relay) != 0 && !may_queue) || here.time != decltype(here.time)())
       return result;
     note_queued(destination);
@@ -273,8 +291,20 @@ class relay {
     if (detail::try_post(*kept, kept->format, detail::encodable(values)..., tag_for(here)))
       return {};
     if (is_for_caller(destination, here)) return result;
-    detail::post_through_draft(*kept, kept->format, values..., tag_for(here));
+    post_slowly(*kept, values..., tag_for(here));
     return {};
+  }
+
+  SOTTO_DETAIL_INLINE detail::route with_overflow_bit(detail::route destination) const noexcept {
+    return destination | ((destination & detail::to_relay) != 0 ? overflow_bit_ : 0);
+  }
+
+  template <class... Held>
+  SOTTO_DETAIL_OUTLINE void post_slowly(const detail::given_site& kept, Held... values) const {
+    detail::draft* const made = detail::slow_post::start(kept, kept.format);
+    made->destination = with_overflow_bit(made->destination);
+    (detail::slow_post::add(*made, detail::encodable(values)), ...);
+    detail::slow_post::finish(made);
   }
 
   SOTTO_DETAIL_OUTLINE void post_text(detail::route destination, const statement& here,
@@ -288,7 +318,7 @@ class relay {
     } else {
       made = detail::open_given(site_of(here, whole_text), time);
     }
-    made->destination = destination;
+    made->destination = with_overflow_bit(destination);
     made->add(item_role::argument, message);
     made->add(item_role::argument, tag_for(here));
     note_queued(destination);
@@ -296,6 +326,8 @@ class relay {
   }
 
   const detail::relay_hints& hints_;
+  const std::atomic<bool>* queues_ = &hints_.is_async;  // whether its records are queued now
+  detail::route overflow_bit_ = 0;
   std::uint64_t number_;
   std::string_view channel_;
   std::atomic<bool> has_queued_{false};

@@ -133,6 +133,14 @@ TEST_CASE("InstallFailureSignalHandler saves glog's buffered records") {
   CHECK_THAT(support::read_file(folder / "app.INFO"), support::EndsWith("] third\n"));
 }
 
+TEST_CASE("InstallFailureSignalHandler saves them from SIGTERM too") {
+  const support::scratch_folder folder;
+  const auto child = support::run_scenario(
+      "glog_buffers", {.env = {{"SOTTO_MODE", either_mode()}}, .args = {folder.path(), "term"}});
+  CHECK(child.signal == SIGTERM);
+  CHECK_THAT(support::read_file(folder / "app.INFO"), support::EndsWith("] third\n"));
+}
+
 TEST_CASE("a forked child, and a full file, begin a new glog file") {
   const support::scratch_folder folder;
   const environment env{

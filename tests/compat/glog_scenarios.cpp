@@ -76,10 +76,10 @@ CHILD_SCENARIO(glog_buffers) {
   if (args[1] == "warning") LOG(WARNING) << "third";
   if (args[1] == "much") LOG(INFO) << std::string(4096, 'x');
   if (args[1] == "flush") google::FlushLogFiles(google::INFO);
-  if (args[1] == "crash") {
+  if (args[1] == "crash" || args[1] == "term") {
     google::InstallFailureSignalHandler();
     LOG(INFO) << "third";
-    std::raise(SIGSEGV);
+    std::raise(args[1] == "crash" ? SIGSEGV : SIGTERM);
   }
   wait_for_input();
 }

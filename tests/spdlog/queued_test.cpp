@@ -13,6 +13,7 @@
 
 #include <atomic>
 #include <cstdio>
+#include <map>
 #include <mutex>
 #include <sstream>
 #include <string>
@@ -66,6 +67,134 @@ TEST_CASE("an async logger queues its records, and in async mode a plain one doe
   CHECK(output_of("threads_of_sinks") == "async there\nplain here\n");
   CHECK(output_of("threads_of_sinks", {{"SOTTO_MODE", "async"}}) == "async there\nplain there\n");
   CHECK(output_of("threads_of_sinks", {{"SOTTO_MODE", "sync"}}) == "async here\nplain here\n");
+}
+
+CHILD_SCENARIO(natives_beside_a_dropping_logger) {
+  const auto pane = std::make_shared<pane_sink>();
+  spdlog::async_logger log("pane", pane, {}, spdlog::async_overflow_policy::discard_new);
+  const std::lock_guard lock(pane->window);
+  for (int i = 0; i < 20'000; ++i) {
+    log.info("{}", std::string(1000, 'x'));
+    if (i % 100 == 0) SOTTO_INFO("native {}", i);
+  }
+  fmt::print("{}", sotto::stats().dropped != 0 ? "dropped" : "kept");
+  std::fflush(stdout);
+  std::_Exit(0);  // It loses whatever is queued.
+}
+
+TEST_CASE("an async logger neither queues native statements nor lets them drop") {
+  const auto child = support::run_scenario("natives_beside_a_dropping_logger");
+  CHECK(child.out == "dropped");
+  CHECK(support::count(child.err, "] native ") == 200);
+}
+
+CHILD_SCENARIO(two_policies) {
+  const auto pane = std::make_shared<pane_sink>();
+  const auto kept = std::make_shared<pane_sink>();
+  spdlog::async_logger blocking("blocking", kept, {});
+  spdlog::async_logger dropping("dropping", pane, {}, spdlog::async_overflow_policy::discard_new);
+  const std::shared_ptr<spdlog::logger> copy = dropping.clone("copy");
+  const std::string text(1000, 'x');
+  {
+    const std::lock_guard lock(pane->window);
+    for (int i = 0; i < 20'000; ++i) copy->info("{}", text);
+  }
+  for (int i = 0; i < 20'000; ++i) blocking.info("{}", text);
+  sotto::flush();
+  const std::uint64_t dropped = sotto::stats().dropped;
+  fmt::print("blocking: {}, dropping: {}, uncounted: {}", kept->records.load(),
+             dropped != 0 ? "some" : "all",
+             20'000 - pane->records.load() - static_cast<int>(dropped));
+}
+
+TEST_CASE("each async logger has its own overflow policy, which a clone keeps") {
+  CHECK(support::run_scenario("two_policies").out ==
+        "blocking: 20000, dropping: some, uncounted: 0");
+}
+
+// The arguments are the file, the kind of logger and the way to end.
+CHILD_SCENARIO(ends_abruptly) {
+  const auto log = args.at(1) == "async"
+                       ? spdlog::basic_logger_mt<spdlog::async_factory>("file", args.at(0))
+                       : spdlog::basic_logger_mt("file", args.at(0));
+  log->set_pattern("%v");
+  for (int i = 0; i < 10; ++i) log->info("line {}", i);
+  if (args.at(2) == "quick_exit") std::quick_exit(3);
+  SOTTO_CHECK(args.at(2) != "check");
+  std::raise(args.at(2) == "term" ? SIGTERM : SIGSEGV);
+}
+
+TEST_CASE("file sinks keep every line whenever sotto handles the end of the process") {
+  struct ending {
+    std::string logger;
+    std::string way;
+    support::environment env;
+  };
+  const support::environment async_mode{{"SOTTO_MODE", "async"}};
+  std::vector<ending> endings{{"plain", "check", {}},
+                              {"plain", "term", {{"SOTTO_FLUSH_ON_TERM", "on"}}},
+                              {"plain", "segv", {{"SOTTO_CRASH_HANDLER", "on"}}}};
+  for (const char* way : {"check", "term", "segv", "quick_exit"}) {
+    endings.push_back({"async", way, {}});
+    endings.push_back({"plain", way, async_mode});
+  }
+  const std::map<std::string, int> signals{
+      {"check", SIGABRT}, {"term", SIGTERM}, {"segv", SIGSEGV}, {"quick_exit", 0}};
+  std::string lines;
+  for (int i = 0; i < 10; ++i) lines += fmt::format("line {}\n", i);
+  for (ending& each : endings) {
+    // A sanitizer would keep SIGSEGV for itself.
+    for (const char* name : {"ASAN_OPTIONS", "TSAN_OPTIONS", "UBSAN_OPTIONS"})
+      each.env[name] = "handle_segv=0";
+    const support::scratch_folder folder;
+    const auto child = support::run_scenario(
+        "ends_abruptly", {.env = each.env, .args = {folder / "app.log", each.logger, each.way}});
+    CAPTURE(each.logger, each.way, each.env, child);
+    CHECK(child.signal == signals.at(each.way));
+    CHECK(support::read_file(folder / "app.log") == lines);
+  }
+}
+
+CHILD_SCENARIO(crashes_inside_a_file_sink) {
+  struct crashing_formatter final : spdlog::formatter {
+    void format(const log_msg&, spdlog::memory_buf_t&) override {
+      for (const char* text : {"first", "last"}) spdlog::get("both")->info(text);
+      std::abort();
+    }
+    std::unique_ptr<formatter> clone() const override { return nullptr; }
+  };
+  const auto held = std::make_shared<spdlog::sinks::basic_file_sink_mt>(args.at(0));
+  const auto other = std::make_shared<spdlog::sinks::basic_file_sink_mt>(args.at(1));
+  held->set_formatter(std::make_unique<crashing_formatter>());
+  other->set_pattern("%v");
+  spdlog::register_logger(std::make_shared<spdlog::async_logger>(
+      "both", spdlog::sinks_init_list{other, held}, spdlog::thread_pool()));
+  spdlog::logger("plain", held).info("never written");
+}
+
+TEST_CASE("a crash does not wait for a sink whose lock the crashed thread holds") {
+  const support::scratch_folder folder;
+  const auto child = support::run_scenario("crashes_inside_a_file_sink",
+                                           {.args = {folder / "held.log", folder / "other.log"}});
+  CAPTURE(child);
+  CHECK(child.signal == SIGABRT);
+  CHECK_THAT(support::read_file(folder / "other.log"), support::EndsWith("first\nlast\n"));
+}
+
+CHILD_SCENARIO(child_fails_a_check) {
+  const auto log = spdlog::basic_logger_mt("file", args.at(0));
+  log->set_pattern("%v");
+  log->info("parent");
+  const bool is_child = fork() == 0;
+  if (is_child) log->info("child");
+  SOTTO_CHECK(!is_child);
+  wait(nullptr);
+}
+
+TEST_CASE("a child that flushes a file as it ends does not repeat its parent's lines") {
+  const support::scratch_folder folder;
+  support::run_scenario("child_fails_a_check", {.args = {folder / "app.log"}});
+  CHECK(support::read_file(folder / "app.log") == "parent\nchild\n");
 }
 
 CHILD_SCENARIO(captures) {

@@ -297,9 +297,12 @@ inline int SetVLOGLevel(const char* module_pattern, int level) {
   return ::sotto::detail::the_glog().set_module_level(module_pattern, level);
 }
 
+// Turns on sotto's crash report, and has the buffered records written on SIGTERM, SIGINT and
+// SIGHUP.
 inline void InstallFailureSignalHandler() {
   ::sotto::detail::setting_values given;
   given.crash_handler.set(true);
+  given.flush_on_term.set(true);
   ::sotto::detail::the_controls().configure(given);
   ::sotto::detail::the_glog().handles_signals.store(true);
 }

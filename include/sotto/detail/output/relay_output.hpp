@@ -45,7 +45,9 @@ struct relay_table {
 // It runs the user's code.
 class SOTTO_DETAIL_LOCAL relay_output final : public output {
  public:
-  explicit relay_output(controls& host) noexcept : host_(host) {}
+  relay_output(controls& host, const relay_table& relays) noexcept : host_(host), relays_(relays) {}
+
+  void begin_crash() noexcept override { is_crashing_.store(true); }
 
   void write(const routed_record& source) override {
     std::uint64_t tag = 0;
@@ -56,6 +58,7 @@ class SOTTO_DETAIL_LOCAL relay_output final : public output {
     }
     message_.clear();
     append_message(message_, source.origin.plan(), source.items);
+    if (is_crashing_.load()) return write_in_crash(source, tag);
     process_ = source.thread.process;
     const call current(*this, tag >> 8, true);
     if (!current.target) {
@@ -68,7 +71,7 @@ class SOTTO_DETAIL_LOCAL relay_output final : public output {
   }
 
   void flush() override {
-    while (!unflushed_.empty()) {
+    while (!is_crashing_.load() && !unflushed_.empty()) {
       const std::uint64_t number = unflushed_.back();
       unflushed_.pop_back();
       const call current(*this, number, false);
@@ -77,6 +80,15 @@ class SOTTO_DETAIL_LOCAL relay_output final : public output {
   }
 
  private:
+  // The table is read without its lock, which the crashed thread may hold. The target cannot go
+  // away, since its relay's destructor first waits for the queues, which the crash handler keeps.
+  void write_in_crash(const routed_record& source, std::uint64_t tag) {
+    const auto found = relays_.entries.find(tag >> 8);
+    if (found == relays_.entries.end()) return;
+    found->second.target->write_in_crash(bare_record(source, message_.view()),
+                                         static_cast<std::uint8_t>(tag));
+  }
+
   // Keeps remove_relay waiting while it lives.
   struct call {
     call(relay_output& owner, std::uint64_t number, bool writes) {
@@ -100,7 +112,9 @@ class SOTTO_DETAIL_LOCAL relay_output final : public output {
   };
 
   controls& host_;
-  buffer message_;
+  const relay_table& relays_;
+  std::atomic<bool> is_crashing_{false};
+  buffer message_{1024};  // starts large, so that the crash handler seldom allocates
   array<std::uint64_t> unflushed_;
   std::uint32_t process_ = 0;
   bool has_lost_ = false;
@@ -124,8 +138,9 @@ SOTTO_DETAIL_BACK_END_BODY std::uint64_t add_relay(controls& host, relay_target&
   static constexpr char in_this_module = 0;
   keep_module(&in_this_module);
   std::string error;
-  host.add_output({.target = new relay_output(host), .runs_user_code = true, .serves_relays = true},
-                  error);
+  host.add_output(
+      {.target = new relay_output(host, *table), .runs_user_code = true, .serves_relays = true},
+      error);
   table->has_output.store(true);
   return number;
 }

@@ -13,6 +13,7 @@ class relay_target {
  public:
   virtual void write_queued(const record&, std::uint8_t note) = 0;
   virtual void flush_queued() = 0;
+  virtual void write_in_crash(const record&, std::uint8_t /*note*/) {}
 
  protected:
   ~relay_target() = default;

@@ -1,4 +1,4 @@
-// A logger whose sinks are called on another thread. Making one turns sotto's async mode on.
+// A logger whose sinks are called on another thread, unless sotto's mode has been set to sync.
 #pragma once
 
 #include <memory>
@@ -13,8 +13,7 @@ namespace details {
 class thread_pool;
 }
 
-// Either of the last two drops new records while a queue is full. The policy is the process's, so
-// that holds only until a logger asks for `block`.
+// Either of the last two drops the logger's new records while their queue is full.
 enum class async_overflow_policy { block, overrun_oldest, discard_new };
 
 class async_logger final : public std::enable_shared_from_this<async_logger>, public logger {
@@ -46,7 +45,8 @@ class async_logger final : public std::enable_shared_from_this<async_logger>, pu
  private:
   async_logger(std::string name, const async_logger& model) : logger(std::move(name)) {
     copy_settings(model);
-    is_async_ = true;
+    drops_ = model.drops_;
+    make_async();
   }
 
   void start(const std::weak_ptr<details::thread_pool>& pool, async_overflow_policy policy);

@@ -177,8 +177,12 @@ class logger {
     explicit queued_writer(logger& owner) noexcept : owner_(owner) {}
     void write_queued(const sotto::record& record, std::uint8_t note) override;
     void flush_queued() override;
+    void write_in_crash(const sotto::record& record, std::uint8_t note) override;
 
    private:
+    details::log_msg message_of(const sotto::record& record, std::uint8_t note,
+                                const source_loc& place) const;
+
     logger& owner_;
   };
 
@@ -251,6 +255,7 @@ class logger {
   void write_to_sinks(const details::log_msg& record);
   void copy_settings(const logger& other);
   void renew_gate();
+  void make_async();
   template <class Work>
   void for_each_sink(const source_loc& where, Work work) const;
   template <class Work>
@@ -259,6 +264,7 @@ class logger {
   level_t gate_{spdlog::level::info};  // the level, or `trace` while there is a backtrace
   std::atomic<bool> keeps_backtrace_{false};
   bool is_async_ = false;
+  bool drops_ = false;  // an async logger's overflow policy
   std::unique_ptr<dialect::backtrace_ring> backtrace_;
   queued_writer writer_{*this};
   std::optional<sotto::relay> relay_;  // always there; last, so that it goes first

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "../common.h"
+#include "../dialect/open_files.hpp"
 #include "os.h"
 
 namespace spdlog::details {
@@ -31,6 +32,7 @@ class file_helper {
       std::fclose(emptied);
     file_ = std::fopen(path_.c_str(), "ab");
     if (!file_) fail("Failed opening file ", " for writing");
+    dialect::open_files::get().add(file_);
     if (handlers_.after_open) handlers_.after_open(path_, file_);
   }
 
@@ -42,6 +44,8 @@ class file_helper {
   void close() {
     if (!file_) return;
     if (handlers_.before_close) handlers_.before_close(path_, file_);
+    std::fflush(file_);  // From the next line on, an ending would not flush it.
+    dialect::open_files::get().remove(file_);
     std::fclose(std::exchange(file_, nullptr));
     if (handlers_.after_close) handlers_.after_close(path_);
   }

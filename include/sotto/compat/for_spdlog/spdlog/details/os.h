@@ -23,7 +23,6 @@ int utc_minutes_offset(const std::tm& time = localtime());
 
 std::size_t thread_id() noexcept;
 int pid() noexcept;
-void call_in_forked_children(void (*action)()) noexcept;  // not in spdlog
 void sleep_for_millis(unsigned milliseconds) noexcept;
 
 // Empty if it is not set.
@@ -37,6 +36,12 @@ bool path_exists(const filename_t& path) noexcept;
 // With its parents. Returns whether it is there.
 bool create_dir(const filename_t& path);
 std::size_t filesize(std::FILE* file);
+
+// These three are not in spdlog. Either function for forks may be null. try_flush returns false if
+// another thread has the file's lock.
+void call_around_forks(void (*before)(), void (*in_child)()) noexcept;
+bool try_flush(std::FILE* file) noexcept;
+void flush_without_lock(std::FILE* file) noexcept;
 
 // True if it fails.
 inline bool fopen_s(std::FILE** file, const filename_t& path, const filename_t& mode) {

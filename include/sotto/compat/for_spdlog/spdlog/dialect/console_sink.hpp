@@ -58,6 +58,9 @@ class console_sink : public sinks::sink {
   std::FILE* file_;
   mutex_t& mutex_ = ConsoleMutex::mutex();
   std::unique_ptr<formatter> formatter_ = std::make_unique<pattern_formatter>();
+
+ private:
+  bool is_unlocked() noexcept final { return comes_free(mutex_); }
 };
 
 }  // namespace spdlog::dialect

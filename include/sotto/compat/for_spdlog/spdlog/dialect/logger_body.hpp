@@ -110,6 +110,14 @@ SOTTO_SPDLOG_BODY void logger::swap(logger& other) noexcept {
   keeps_backtrace_ = other.keeps_backtrace_.exchange(keeps_backtrace_);
   relay_.emplace(name_, writer_);
   other.relay_.emplace(other.name_, other.writer_);
+  for (logger* const each : {this, &other}) {
+    if (each->is_async_) each->make_async();
+  }
+}
+
+SOTTO_SPDLOG_BODY void logger::make_async() {
+  is_async_ = true;
+  relay_->queue_in_any_mode(drops_);
 }
 
 SOTTO_SPDLOG_BODY void logger::copy_settings(const logger& other) {
@@ -181,7 +189,7 @@ SOTTO_SPDLOG_BODY void logger::dump_backtrace() {
 }
 
 SOTTO_SPDLOG_BODY void logger::flush() {
-  if (is_async_ && dialect::shared::get().drops) sotto::relay::settle_all();  // room for the note
+  if (drops_) relay_->settle();  // This makes room for the note.
   const bool is_queued = is_async_ && relay_->queue_note(asks_for_flush);
   relay_->settle();
   if (!is_queued) flush_();
@@ -197,7 +205,7 @@ SOTTO_SPDLOG_BODY bool logger::is_wanted(level_enum severity, const char* file, 
 // Whether a plain logger may queue a statement in async mode. Its program counts on the sinks
 // having had the record when the call returns, so the sinks must not be the program's.
 SOTTO_SPDLOG_BODY bool logger::follows_the_mode(level_enum severity) const noexcept {
-  if (!dialect::plain_loggers_queue() || severity >= flush_level() || is_derived()) return false;
+  if (!sotto::relay::is_async() || severity >= flush_level() || is_derived()) return false;
   for (const sink_ptr& each : sinks_) {
     if (!each->owns_its_output_) return false;
   }
@@ -249,7 +257,7 @@ SOTTO_SPDLOG_BODY void logger::write_to_sinks(const details::log_msg& record) {
 
 SOTTO_SPDLOG_BODY void logger::sink_it_(const details::log_msg& record) {
   // Another logger may have queued records for the same file or console.
-  if (dialect::plain_loggers_queue()) sotto::relay::settle_all();
+  if (sotto::relay::is_async()) sotto::relay::settle_all();
   write_to_sinks(record);
   if (should_flush_(record)) flush_();
 }
@@ -273,6 +281,14 @@ SOTTO_SPDLOG_BODY void logger::err_handler_(const std::string& message) const {
                date, name_.c_str(), message.c_str());
 }
 
+SOTTO_SPDLOG_BODY details::log_msg logger::queued_writer::message_of(
+    const sotto::record& record, std::uint8_t note, const source_loc& place) const {
+  details::log_msg queued(std::chrono::time_point_cast<log_clock::duration>(record.time), place,
+                          owner_.name_, level_of(note), record.message);
+  queued.thread_id = record.thread;
+  return queued;
+}
+
 // These make no virtual call, since the logger may be waiting for them in its destructor.
 SOTTO_SPDLOG_BODY void logger::queued_writer::write_queued(const sotto::record& record,
                                                            std::uint8_t note) {
@@ -284,9 +300,7 @@ SOTTO_SPDLOG_BODY void logger::queued_writer::write_queued(const sotto::record& 
     auto& names = dialect::process_wide<dialect::place_names>::get();
     place = {names.keep(record.file, file), record.line, names.keep(record.function, function)};
   }
-  details::log_msg queued(std::chrono::time_point_cast<log_clock::duration>(record.time), place,
-                          owner_.name_, level_of(note), record.message);
-  queued.thread_id = record.thread;
+  const details::log_msg queued = message_of(record, note, place);
   owner_.write_to_sinks(queued);
   if (owner_.should_flush_(queued)) owner_.logger::flush_();
 }
@@ -295,6 +309,25 @@ SOTTO_SPDLOG_BODY void logger::queued_writer::flush_queued() {
   owner_.for_each_sink({}, [](sinks::sink& each) {
     if (each.owns_its_output_) each.flush();
   });
+}
+
+// The program's own sinks are left out, as sotto's users' are. open_files flushes the files next.
+SOTTO_SPDLOG_BODY void logger::queued_writer::write_in_crash(const sotto::record& record,
+                                                             std::uint8_t note) {
+  if (note == asks_for_flush) return;
+  memory_buf_t names;  // Its room on the stack usually saves an allocation.
+  for (const std::string_view each : {record.file, record.function}) {
+    names.append(each.data(), each.data() + each.size());
+    names.push_back('\0');
+  }
+  const source_loc place{names.data(), record.line, names.data() + record.file.size() + 1};
+  const details::log_msg queued =
+      message_of(record, note, (note & shows_place) != 0 ? place : source_loc());
+  for (const sink_ptr& each : owner_.sinks_) {
+    if (!each->owns_its_output_ || !each->should_log(queued.level)) continue;
+    each->is_stuck_ = each->is_stuck_ || !each->is_unlocked();
+    if (!each->is_stuck_) each->log(queued);
+  }
 }
 
 }  // namespace spdlog

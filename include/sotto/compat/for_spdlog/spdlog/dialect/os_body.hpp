@@ -59,9 +59,27 @@ SOTTO_SPDLOG_BODY std::size_t thread_id() noexcept {
 
 SOTTO_SPDLOG_BODY int pid() noexcept { return ::getpid(); }
 
-SOTTO_SPDLOG_BODY void call_in_forked_children([[maybe_unused]] void (*action)()) noexcept {
+SOTTO_SPDLOG_BODY void call_around_forks([[maybe_unused]] void (*before)(),
+                                         [[maybe_unused]] void (*in_child)()) noexcept {
 #ifndef _WIN32
-  ::pthread_atfork(nullptr, nullptr, action);
+  ::pthread_atfork(before, nullptr, in_child);
+#endif
+}
+
+SOTTO_SPDLOG_BODY bool try_flush(std::FILE* file) noexcept {
+#ifdef _WIN32
+  std::fflush(file);
+#else
+  if (::ftrylockfile(file) != 0) return false;
+  std::fflush(file);
+  ::funlockfile(file);
+#endif
+  return true;
+}
+
+SOTTO_SPDLOG_BODY void flush_without_lock([[maybe_unused]] std::FILE* file) noexcept {
+#ifdef __linux__
+  ::fflush_unlocked(file);
 #endif
 }
 

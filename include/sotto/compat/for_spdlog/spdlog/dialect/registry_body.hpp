@@ -93,7 +93,7 @@ SOTTO_SPDLOG_BODY void registry::drop_all() {
 
 SOTTO_SPDLOG_BODY void registry::shutdown() {
   store(flusher_, {});
-  if (sotto::relay::is_async()) sotto::flush();
+  sotto::flush();
   drop_all();
   store(pool_, {});
 }

@@ -45,7 +45,7 @@ struct shared {
 
   // A thread that held a lock at a fork is not there in the child.
   shared() {
-    details::os::call_in_forked_children([] {
+    details::os::call_around_forks(nullptr, [] {
       new (&get().console) std::mutex;
       new (&get().async_sinks) std::recursive_mutex;
       get().innermost_call = nullptr;
@@ -61,10 +61,6 @@ struct shared {
   std::recursive_mutex async_sinks;
   const async_sink_call* innermost_call = nullptr;  // under that lock
 
-  // Async mode is on only because an async_logger was made, so other loggers still write at once.
-  std::atomic<bool> only_async_loggers_queue{false};
-  std::atomic<bool> has_blocking_logger{false};
-  std::atomic<bool> drops{false};
   std::atomic<std::size_t> largest_pool{details::default_async_q_size};  // in records
 };
 
@@ -91,10 +87,26 @@ class async_sink_call {
   const void* const sink_;
 };
 
-// Whether the program or its operator has asked for async mode.
-inline bool plain_loggers_queue() noexcept {
-  return sotto::relay::is_async() &&
-         !shared::get().only_async_loggers_queue.load(std::memory_order_relaxed);
+// Repeats `attempt` for up to a tenth of a second. A signal handler takes a lock in this way,
+// because the thread that holds it may never go on.
+template <class Attempt>
+bool succeeds_soon(Attempt attempt) noexcept {
+  for (int tries = 0; tries < 100; ++tries) {
+    if (attempt()) return true;
+    details::os::sleep_for_millis(1);
+  }
+  return false;
+}
+
+// Whether the lock can be had soon. One that cannot be tried, as that of an _st sink, counts as
+// free.
+template <class Mutex>
+bool comes_free([[maybe_unused]] Mutex& mutex) noexcept {
+  if constexpr (requires { mutex.try_lock(); }) {
+    return succeeds_soon([&] { return std::unique_lock(mutex, std::try_to_lock).owns_lock(); });
+  } else {
+    return true;
+  }
 }
 
 }  // namespace spdlog::dialect

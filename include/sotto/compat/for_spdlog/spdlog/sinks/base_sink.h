@@ -58,6 +58,9 @@ class base_sink : public sink {
 
   std::unique_ptr<spdlog::formatter> formatter_;
   Mutex mutex_;
+
+ private:
+  bool is_unlocked() noexcept final { return dialect::comes_free(mutex_); }
 };
 
 }  // namespace spdlog::sinks

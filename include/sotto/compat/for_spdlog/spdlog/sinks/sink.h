@@ -31,7 +31,7 @@ class sink {
   // Before a flush or a change, which must come after what a plain logger has queued. Not in
   // spdlog.
   void settle() const noexcept {
-    if (owns_its_output_ && dialect::plain_loggers_queue()) sotto::relay::settle_all();
+    if (owns_its_output_ && sotto::relay::is_async()) sotto::relay::settle_all();
   }
 
   level_t level_{spdlog::level::trace};
@@ -41,6 +41,11 @@ class sink {
 
  private:
   friend class spdlog::logger;
+
+  // The crash handler asks this before it calls log(), which would wait for ever for a lock that
+  // the crashed thread holds. After one refusal it leaves the sink alone.
+  virtual bool is_unlocked() noexcept { return false; }
+  bool is_stuck_ = false;
 };
 
 }  // namespace spdlog::sinks
