@@ -167,7 +167,7 @@ class dated_files {
   SOTTO_DETAIL_COLD void tidy(effort how) {
     if (!keep_.has_limit()) return;
     std::unique_ptr<file_task> task =
-        std::make_unique<pruning_task>(pattern_, series_, live_, keep_, !on_rotate_, finished_);
+        make_task<pruning_task>(pattern_, series_, live_, keep_, !on_rotate_, finished_);
     if (on_rotate_) return finished_.post_call(std::move(task));
     if (is_large_ && how == effort::quick) return finished_.post_tidying(std::move(task));
     task->run();
@@ -220,7 +220,7 @@ class dated_files {
 
   SOTTO_DETAIL_COLD void hand_over(const file_change& change) {
     if (on_rotate_)
-      return finished_.post_call(std::make_unique<hand_over_task>(series_, change, on_rotate_));
+      return finished_.post_call(make_task<hand_over_task>(series_, change, on_rotate_));
     if (unclaimed_.size() == unclaimed_limit) unclaimed_.erase(0);
     unclaimed_.push_back(change);
   }

@@ -258,14 +258,9 @@ class rotating_file final : public log_file {
     } else if (link && !link->regular) {
       // Renaming a link, such as /dev/stdout, would take it from everyone else.
       append_all(cause, {"it is a symbolic link"});
-    } else {
-      int error = numbered_->rotate(status_.identity, permissions());
+    } else if (const int error = rotate_numbered(is_overdue)) {
       if (error == EBUSY && !is_overdue) return;
-      for (int ms = 0; error == EBUSY && !rotation_failed_ && ms < deadline::look_ms; ++ms) {
-        sleep_ms(1);
-        error = numbered_->rotate(status_.identity, permissions());
-      }
-      if (error != 0) append_all(cause, {error_text(error)});
+      append_all(cause, {error_text(error)});
     }
     if (!cause.empty()) {
       if (!rotation_failed_) warn({"cannot rotate ", path_, ": ", cause});
@@ -273,6 +268,18 @@ class rotating_file final : public log_file {
     }
     rotation_failed_ = !cause.empty();
     follow_path();
+  }
+
+  // This is the one place where a file waits under the delivery lock. It does so only if another
+  // process is in the middle of this rotation, and the next write would break the bound on the
+  // file's size or go into the wrong period. A process that is stopped there is waited for once.
+  SOTTO_DETAIL_COLD int rotate_numbered(bool is_overdue) {
+    const bool may_wait = is_overdue && !rotation_failed_;
+    for (int waited_ms = 0;; waited_ms += deadline::nap_ms) {
+      const int error = numbered_->rotate(status_.identity, permissions());
+      if (error != EBUSY || !may_wait || waited_ms >= deadline::look_ms) return error;
+      sleep_ms(deadline::nap_ms);
+    }
   }
 
   SOTTO_DETAIL_OUTLINE std::int64_t period_of(std::int64_t time) noexcept {

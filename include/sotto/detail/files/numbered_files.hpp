@@ -85,7 +85,7 @@ class numbered_files {
     const numbered_series::listing found = series_.list(how);
     const bool may_prune = keep_.has_limit() && !found.numbered.empty();
     if (found.error != E2BIG && found.waiting.empty() && !may_prune) return;
-    std::unique_ptr<file_task> task = make_task(permissions);
+    std::unique_ptr<file_task> task = make_numbering_task(permissions);
     const bool is_done = found.error != E2BIG && task->run() == job::done;
     if (!is_done) finished_.post_tidying(std::move(task));
   }
@@ -96,8 +96,8 @@ class numbered_files {
   }
 
  private:
-  SOTTO_DETAIL_COLD std::unique_ptr<file_task> make_task(int permissions) const {
-    return std::make_unique<numbering_task>(series_.live, keep_, permissions, finished_);
+  SOTTO_DETAIL_COLD std::unique_ptr<file_task> make_numbering_task(int permissions) const {
+    return make_task<numbering_task>(series_.live, keep_, permissions, finished_);
   }
 
   SOTTO_DETAIL_COLD int move_live_file(int permissions) {
@@ -115,7 +115,7 @@ class numbered_files {
       target = series_.waiting.path_of({{0, ++stamp_}});
     } while (link_status_of(target));
     const int error = rename_file(series_.live, target);
-    if (error == 0) finished_.post_tidying(make_task(permissions));
+    if (error == 0) finished_.post_tidying(make_numbering_task(permissions));
     return error;
   }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "../base/array.hpp"
+#include "../base/scope_exit.hpp"
 #include "../output/warning.hpp"
 #include "../platform/clock.hpp"
 #include "../waiting/worker.hpp"
@@ -37,6 +38,13 @@ class file_task {
   std::uint64_t ticket_ = 0;
   std::unique_ptr<file_task> next_;
 };
+
+// std::make_unique would compile another kind of unique_ptr for each kind of task, in every
+// header-only source file.
+template <class Task, class... Arguments>
+std::unique_ptr<file_task> make_task(Arguments&&... arguments) {
+  return std::unique_ptr<file_task>(new Task(std::forward<Arguments>(arguments)...));
+}
 
 // Thread-safe: mutex_ guards the list of tasks.
 class task_queue final : job {
@@ -105,17 +113,13 @@ class task_queue final : job {
     if (!task || std::exchange(is_running_first_, true)) return done;
     lock.unlock();
     // The task is taken out even if the user's code in it ends the thread.
-    struct ending {
-      task_queue& queue;
-      file_task* task;
-      int wait_ms = done;
-      ~ending() { queue.end_run(task, wait_ms == done); }
-    } end{*this, task};
-    contain([&] { end.wait_ms = task->run(); },
+    int wait_ms = done;
+    const scope_exit end([&] { end_run(task, wait_ms == done); });
+    contain([&] { wait_ms = task->run(); },
             [&](const char* what) {
               warn({task->subject_, " failed: ", what});
             });
-    return end.wait_ms == done ? 0 : end.wait_ms;
+    return wait_ms == done ? 0 : wait_ms;
   }
 
   SOTTO_DETAIL_COLD void end_run(const file_task* task, bool is_done) {
