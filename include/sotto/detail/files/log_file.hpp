@@ -1,4 +1,5 @@
-// An open log file, whoever names and rotates it.
+// The writing of records to an open file. rotating_file and glog's dialect derive from this, and
+// decide which file that is.
 #pragma once
 
 #include <string_view>
@@ -8,7 +9,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Every write appends whole lines, so processes need no lock between them.
+// Every write appends whole lines, so processes that share the file need no lock between them. The
+// delivery lock guards it.
 class log_file : public destination {
  public:
   ~log_file() override { file_.forget_unless(status_.identity); }
@@ -33,7 +35,7 @@ class log_file : public destination {
     is_plain_ = status_.regular && !file_size_is_limited();
   }
 
-  // As text, for a compact log that is not open.
+  // Writes a record to the fallback as text, while a compact log is not open.
   SOTTO_DETAIL_COLD std::size_t divert_record(const resolved_record& record, encoder& format) {
     const std::size_t size = fallback_ ? fallback_->write(record, format) : 0;
     if (fallback_) fallback_->flush();

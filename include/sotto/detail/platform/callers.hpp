@@ -1,4 +1,5 @@
-// Walking the stack to tell a nested call from one on another fiber of the same thread.
+// Walks the calling thread's stack. A thread that runs fibers can enter sotto twice without the
+// second call being nested in the first, and only the stack tells the two cases apart.
 #pragma once
 
 #ifndef _WIN32
@@ -20,8 +21,8 @@ _Unwind_Reason_Code _Unwind_Backtrace(_Unwind_Reason_Code (*)(_Unwind_Context*, 
 std::uintptr_t _Unwind_GetCFA(_Unwind_Context*) asm("_Unwind_GetCFA");
 #endif
 
-// Whether `frame`, a __builtin_frame_address, is among the callers of this function, and not on
-// the stack of another fiber.
+// Returns whether `frame`, a __builtin_frame_address, belongs to a caller of this function. It does
+// not if it is on the stack of another fiber.
 SOTTO_DETAIL_COLD bool is_called_from(const void* frame) noexcept {
   struct walk {
     std::uintptr_t wanted;
@@ -40,13 +41,13 @@ SOTTO_DETAIL_COLD bool is_called_from(const void* frame) noexcept {
   return state.found;
 }
 
-// The same, but also true in code without unwind tables, where the stack cannot be walked even as
-// far as `known_caller`.
+// Like is_called_from(), but answers true when it cannot tell. That is so in code without unwind
+// tables, where the walk does not even reach `known_caller`.
 inline bool may_be_called_from(const void* frame, const void* known_caller) noexcept {
   return is_called_from(frame) || !is_called_from(known_caller);
 }
 
-// A number that is the same from every frame of one thread's or fiber's stack.
+// Returns the address of the outermost frame, which identifies the stack of a thread or a fiber.
 SOTTO_DETAIL_COLD std::uintptr_t stack_identity() noexcept {
   std::uintptr_t outermost = 0;
   _Unwind_Backtrace(

@@ -1,4 +1,4 @@
-// The system's clocks, in nanoseconds, and its time zone.
+// The system's clocks, which count nanoseconds, and its time zone. Any thread may read them.
 #pragma once
 
 #include <chrono>
@@ -23,20 +23,21 @@ inline std::int64_t steady_time() noexcept;
 inline std::int64_t coarse_wall_time() noexcept;
 inline std::int64_t coarse_steady_time() noexcept;
 
-// Safe in a signal handler.
+// A signal does not cut the sleep short, and a signal handler may call this.
 inline void sleep_ms(int milliseconds) noexcept;
 
-// The local time, and its seconds east of UTC, at the given second since the epoch. They take a
-// lock in the C library, except after zone_after_fork().
+// These give the local time, and its seconds east of UTC, at a second since the epoch. They take a
+// lock in the C library, except in a child that has called zone_after_fork().
 inline std::tm local_time(std::int64_t second) noexcept;
 inline std::int64_t utc_offset(std::int64_t second) noexcept;
 
-// For the handlers of a fork: the first in the parent, by one thread at a time, and the second in
-// the child. The child then knows the zone's changes for the next nine years or more.
+// The parent of a fork calls the first, from one thread at a time, and the child calls the second.
+// The child then knows the zone's changes for the next nine years or more.
 inline void prepare_zone_for_fork() noexcept;
 inline void zone_after_fork() noexcept;
 
-// Only one module runs those handlers. The others call use_zone() with that module's own_zone().
+// Only the module that made the process's state runs those fork handlers. Every other module passes
+// that module's own_zone() to use_zone(), and so shares its table.
 class time_zone_rules;
 inline time_zone_rules* own_zone() noexcept;
 inline void use_zone(time_zone_rules*) noexcept;
@@ -60,7 +61,7 @@ SOTTO_DETAIL_COLD void break_down(std::int64_t second, std::tm& parts) noexcept 
   parts.tm_yday = static_cast<int>((day - chrono::sys_days(date.year() / 1 / 1)).count());
 }
 
-// Whether the cycle counter runs at one rate, and in step, on every core.
+// Returns whether the cycle counter runs at a constant rate, and in step on every core.
 SOTTO_DETAIL_COLD bool cycles_are_sound() {
 #if defined(__x86_64__) && defined(__linux__)
   // The kernel tests the counter, and strikes it from this list when it fails.

@@ -1,4 +1,5 @@
-// The local stream sockets between a process and the sotto command.
+// The Unix-domain stream sockets through which the sotto command talks to a running process.
+// Windows has none, so there every call fails.
 #pragma once
 
 #include <string>
@@ -37,18 +38,19 @@ class socket_waiter {
   void wait(int timeout_ms) noexcept { sleep_ms(timeout_ms); }
 };
 #else
-// Null if this process may listen.
+// Returns why this process must not listen, or null if it may.
 inline const char* why_no_control() noexcept {
   return is_privileged() ? "a set-uid or set-gid program never listens" : nullptr;
 }
 
-// No call waits. Those that open it give 0 or an errno value.
+// One end of a connection, or a listener. No call waits, and those that open it return 0 or an
+// errno value. It has no lock, so one thread at a time may use it.
 class control_socket : public local_socket {
  public:
   int listen(const std::string& path) noexcept { return open(SOCK_STREAM, path, true); }
   int connect(const std::string& path) noexcept { return open(SOCK_STREAM, path); }
 
-  // EAGAIN if nobody is waiting.
+  // Returns EAGAIN if no client is waiting.
   int accept(control_socket& listener) noexcept {
 #ifdef __linux__
     return adopt(::accept4(listener.descriptor(), nullptr, nullptr, SOCK_CLOEXEC));
@@ -57,7 +59,7 @@ class control_socket : public local_socket {
 #endif
   }
 
-  // Whether the other end is this process's user, or root.
+  // Returns whether the other end runs as this process's user, or as root.
   bool peer_is_trusted() const noexcept {
 #ifdef __linux__
     ucred peer{};
@@ -72,14 +74,14 @@ class control_socket : public local_socket {
     return user == 0 || user == ::geteuid();
   }
 
-  // The number of bytes, which may be 0; or -1 once the other end has gone.
+  // Returns the number of bytes that were read, which may be 0, or -1 once the other end has gone.
   SOTTO_DETAIL_COLD int receive(char* to, std::size_t limit) noexcept {
     const auto count = is_open() ? ::recv(descriptor(), to, limit, 0) : 0;
     if (count > 0) return static_cast<int>(count);
     return count < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : -1;
   }
 
-  // As much as there is room for. A lack of room is no error.
+  // Sends as much as the socket has room for. A lack of room is not an error.
   SOTTO_DETAIL_COLD write_result send(std::string_view bytes) noexcept {
     if (!is_open()) return {0, EBADF};
     return without_write_signals([&]() -> write_result {
@@ -90,7 +92,8 @@ class control_socket : public local_socket {
   }
 };
 
-// Sleeps until one of some sockets may be ready. They may be closed meanwhile.
+// Sleeps until one of up to `limit` sockets may be ready. It copies their descriptors, so its user
+// can wait without a lock while other threads close the sockets.
 class socket_waiter {
  public:
   static constexpr std::size_t limit = 16;

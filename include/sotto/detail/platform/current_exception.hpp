@@ -1,4 +1,5 @@
-// The exception that this thread is handling, for a crash report.
+// Describes the exception that the calling thread is handling, so that a crash report can name an
+// uncaught one.
 #pragma once
 
 #include <cxxabi.h>
@@ -10,13 +11,14 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Mangled. Null if there is none.
+// Returns the mangled name of its type, or null if there is no exception.
 inline const char* current_exception_type() noexcept {
   const std::type_info* const type = abi::__cxa_current_exception_type();
   return type ? type->name() : nullptr;
 }
 
-// Null unless it is a std::exception. There must be one.
+// Returns what() of a std::exception, or null for any other type. Call it only if
+// current_exception_type() has found an exception.
 SOTTO_DETAIL_COLD const char* current_exception_text() noexcept {
 #if SOTTO_DETAIL_EXCEPTIONS
   try {

@@ -1,4 +1,4 @@
-// The processor's cycle counter.
+// Reads the processor's cycle counter, which is the cheapest clock that a statement can use.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Meaningful only where cycles_are_sound() says so.
+// The count means something only where cycles_are_sound() in clock.hpp says so.
 SOTTO_DETAIL_INLINE std::uint64_t read_cycles() noexcept {
 #if defined(__x86_64__)
   return __builtin_ia32_rdtsc();

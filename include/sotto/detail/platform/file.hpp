@@ -1,4 +1,5 @@
-// Files and descriptors. Functions that return an int give 0 or an errno value.
+// Files and descriptors, with one interface for POSIX and Windows. Nothing here has a lock or
+// shared state. Functions that return an int give 0 or an errno value.
 #pragma once
 
 #include <cerrno>
@@ -18,6 +19,7 @@ inline constexpr int standard_error = 2;
 
 inline std::string error_text(int error) { return std::generic_category().message(error); }
 
+// Tells one file from another, whatever their names are.
 struct file_identity {
   std::uint64_t device = 0;
   std::uint64_t inode = 0;
@@ -38,20 +40,21 @@ struct file_status {
   bool shared = false;  // others have some access
 };
 
+// Follows symbolic links. On failure it returns nothing, and sets errno.
 inline std::optional<file_status> status_of(const std::string& path) noexcept;
 
-// Of a symbolic link itself, not of its target.
+// Like status_of(), but describes a symbolic link itself and not its target.
 inline std::optional<file_status> link_status_of(const std::string& path) noexcept;
 
-// Replaces what is at `to`.
+// A rename replaces whatever is at `to`.
 inline int rename_file(const std::string& from, const std::string& to) noexcept;
 inline int remove_file(const std::string& path) noexcept;
 inline int make_private_folder(const std::string& path) noexcept;
 
-// Whether it leads to a terminal that understands escape sequences.
+// Returns whether the descriptor leads to a terminal that understands escape sequences.
 inline bool is_terminal(int descriptor) noexcept;
 
-// Whether a write past some size would raise SIGXFSZ.
+// Returns whether the process has a limit on file sizes, past which a write raises SIGXFSZ.
 inline bool file_size_is_limited() noexcept;
 
 struct write_result {
@@ -59,19 +62,21 @@ struct write_result {
   int error = 0;
 };
 
-// A signal does not cut the wait short. -1 waits for as long as it takes.
+// Returns false if the time runs out, which a `timeout_ms` of -1 never does. A signal does not cut
+// the wait short.
 inline bool wait_until_writable(int descriptor, int timeout_ms) noexcept;
 
 inline std::optional<file_status> status_of(int descriptor) noexcept;
 
-// Carries on after short writes and signals, and waits on a non-blocking descriptor.
+// Writes everything, unless there is an error. It carries on after short writes and signals, and
+// waits even on a non-blocking descriptor.
 inline write_result write_all(int descriptor, std::string_view bytes) noexcept;
 
 // Writes what the descriptor takes without waiting, and gives EAGAIN if that is not all. A pipe
 // gets whole lines in each write, so that other processes' lines do not come between their parts.
 inline write_result write_available(int descriptor, std::string_view lines) noexcept;
 
-// Gives ETIMEDOUT once the descriptor has taken nothing for `patience_ms`.
+// Writes everything, but gives ETIMEDOUT once the descriptor has taken nothing for `patience_ms`.
 inline write_result write_impatiently(int descriptor, std::string_view lines,
                                       int patience_ms) noexcept {
   write_result total;
@@ -82,8 +87,8 @@ inline write_result write_impatiently(int descriptor, std::string_view lines,
   return {total.written, total.error == EAGAIN ? ETIMEDOUT : total.error};
 }
 
-// An open file. Programs that the host starts do not inherit it, and it never takes the number of
-// a standard stream.
+// Owns an open file. Programs that the host starts do not inherit its descriptor, which never has
+// the number of a standard stream. If opening fails, the object is false and error() says why.
 class file {
  public:
   enum class mode {
@@ -101,8 +106,9 @@ class file {
   static inline file for_appending(const std::string& path, int permissions,
                                    if_present existing = if_present::open) noexcept;
 
-  // A copy of the program's own descriptor for what is at `path`, or no file if it has none. That
-  // is standard output or error, under any name, or the descriptor that /dev/fd/N names.
+  // Duplicates the program's own descriptor for what is at `path`, or gives no file if there is
+  // none. It considers standard output and error, under any name, and the descriptor that /dev/fd/N
+  // names.
   static inline file for_own_stream(const std::string& path) noexcept;
 
   // Adopts the result of a system call that returns a descriptor or sets errno.
@@ -121,26 +127,27 @@ class file {
 
   std::optional<file_status> status() const noexcept { return status_of(descriptor_); }
 
-  // Daemons close descriptors that they did not open. The number may be in other use by now, and
-  // then must be neither written to nor closed.
+  // Lets go of the descriptor, without closing it, unless it still leads to `expected`. Daemons
+  // close descriptors that they did not open, and the number may then be given to a file of the
+  // host's.
   void forget_unless(file_identity expected) noexcept {
     if (descriptor_ < 0) return;
     if (const auto now = status(); !now || now->identity != expected) descriptor_ = -1;
   }
 
-  // An advisory lock that lasts while the file is open or mapped. False if another holds it; a
-  // file system without locks grants it.
+  // Takes an advisory lock between processes, which lasts while the file is open or mapped. Returns
+  // false if another holds it. A file system without locks always grants it.
   inline bool try_lock() const noexcept;
   inline void unlock() const noexcept;
 
-  // Whether another holds the lock. Callers that only ask do not shut each other out.
+  // Returns whether another holds the lock. Callers that only ask do not shut each other out.
   inline bool is_locked() const noexcept;
 
   // Returns once the writes that other processes have begun are complete, on file systems that let
   // a reader see part of one.
   inline void await_writes() const noexcept;
 
-  // Zero if it cannot be read.
+  // Returns zero if the byte cannot be read.
   inline char byte_at(std::uint64_t offset) const noexcept;
 
   // Appends up to `limit` bytes to `content`.

@@ -1,4 +1,4 @@
-// Keeping the host's floating-point traps, rounding and flags apart from sotto's work.
+// Keeps the host's floating-point traps, rounding mode and flags apart from sotto's formatting.
 #pragma once
 
 #include "../base/compiler.hpp"
@@ -11,8 +11,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// While it lives, nothing traps and rounding is to the nearest. Then all is as it was, the flags
-// too. Compilers move arithmetic across it, so it is only for calls into libraries.
+// While this object lives, the calling thread traps on nothing and rounds to the nearest. Its
+// destructor restores the former state, flags included. Compilers move arithmetic across it, so it
+// protects only calls into libraries.
 class default_float_environment {
  public:
   default_float_environment(const default_float_environment&) = delete;

@@ -1,4 +1,5 @@
-// Paths and folders, as strings and without exceptions.
+// Paths and folders. These take strings and throw only for lack of memory; <filesystem> is slow to
+// compile, and every header-only source file would compile it.
 #pragma once
 
 #include <cstdint>
@@ -10,13 +11,15 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Pins a path to the present working folder.
+// Joins a relative path to the present working folder, so that a later chdir does not change its
+// meaning.
 __attribute__((cold)) inline std::string absolute_path(const std::string& path);
 
-// A failure shows when the file is opened.
+// Creates the folders that lead to a file. It reports no failure, since opening the file will.
 __attribute__((cold)) inline void make_parent_folders(const std::string& path);
 
-// Makes it if it is missing. Returns why it cannot be trusted, or an empty string.
+// Creates `folder` if it is missing. Returns why it cannot be trusted to be this user's alone, or
+// an empty string.
 SOTTO_DETAIL_COLD std::string prepare_private_folder(const std::string& folder) {
   if (const int cause = make_private_folder(folder))
     return concat({"cannot create the folder ", folder, ": ", error_text(cause)});
@@ -25,14 +28,17 @@ SOTTO_DETAIL_COLD std::string prepare_private_folder(const std::string& folder) 
   return concat({folder, " is not a folder private to this user"});
 }
 
-// In nanoseconds since the epoch; 0 if the file is gone.
+// The first gives nanoseconds since the epoch, or 0 if the file is gone. The second sets that time
+// to now.
 inline std::int64_t modification_time(const std::string& path) noexcept;
 inline void touch_file(const std::string& path) noexcept;
 
-// The bytes that this user may still write to the folder's file system; UINT64_MAX if unknown.
+// Returns the bytes that this user may still write to the folder's file system, or UINT64_MAX if
+// that is unknown.
 inline std::uint64_t free_space(const std::string& folder) noexcept;
 
-// The names in a folder, in no order, and without "." and "..".
+// Reads the names in a folder, in no order and without "." and "..". A name that is added or
+// removed meanwhile may or may not appear. One thread at a time may use it.
 //
 //   for (folder_listing names(folder); names.next();) use(names.name());
 class folder_listing {

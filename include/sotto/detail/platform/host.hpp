@@ -1,4 +1,5 @@
-// The machine and the user, and log files that are named after them in a shared folder.
+// What glog's dialect needs of the system: the names of the machine and the user, and a safe way to
+// make log files in a folder that everyone can write to.
 #pragma once
 
 #include <string>
@@ -10,11 +11,12 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 inline std::string host_name();
 inline std::string user_name();  // empty if it is not known
 
-// Whether a variable is set, even to nothing. False in a set-uid or set-gid program.
+// Returns whether a variable is set, even to nothing. It is always false in a set-uid or set-gid
+// program.
 inline bool is_in_environment(const char* name) noexcept;
 
-// A descriptor that appends, or -1 and errno. The folder may be open to everyone, so it refuses a
-// symbolic link, and a file that is another user's.
+// Returns a descriptor that appends to the file, or -1 with errno set. Anyone may have put
+// something at that path, so it refuses a symbolic link and another user's file.
 inline int open_own_log(const std::string& path, int permissions) noexcept;
 
 // Makes `path` a symbolic link to `target`, where the system has them.

@@ -1,4 +1,5 @@
-// The socket of a syslog daemon or of the journal, which takes datagrams or a stream.
+// The client's socket to a syslog daemon or to the journal. Windows has none, so there every call
+// fails.
 #pragma once
 
 #include <cstring>
@@ -36,6 +37,8 @@ class log_socket {
   int send_as_file(std::string_view, int) const noexcept { return ENOSYS; }
 };
 #else
+// It sends datagrams, or a stream if that is what the daemon listens for. It has no lock, so one
+// thread at a time may use it. Functions that return an int give 0 or an errno value.
 class log_socket : public local_socket {
  public:
   int connect(const std::string& path) noexcept {
@@ -53,8 +56,8 @@ class log_socket : public local_socket {
     return without_write_signals([&] { return send_all(message, patience_ms); });
   }
 
-  // After send() has found a message too large: an empty datagram that carries a sealed file in
-  // memory, which holds the message.
+  // Sends a message that send() has found too large, in the journal's way: an empty datagram
+  // carries the descriptor of a sealed file in memory, which holds the message.
   int send_as_file([[maybe_unused]] std::string_view message,
                    [[maybe_unused]] int patience_ms) const noexcept {
 #if defined(__linux__) && defined(MFD_ALLOW_SEALING)

@@ -1,4 +1,5 @@
-// Mapped memory.
+// Memory mappings, which hold the queues and the flight recorder's file, and the means to read one
+// while another thread or process writes it.
 #pragma once
 
 #include <atomic>
@@ -21,7 +22,8 @@ inline void order_stores() noexcept { std::atomic_thread_fence(std::memory_order
 inline void order_loads() noexcept { std::atomic_thread_fence(std::memory_order_acquire); }
 #endif
 
-// `source` is whole aligned words.
+// Copies memory that may be changing. The caller checks afterwards whether it did change. `source`
+// must consist of whole, aligned words of 8 bytes.
 __attribute__((no_sanitize("thread"))) inline void copy_live(void* to,
                                                              std::string_view source) noexcept {
   const char* const from = source.data();
@@ -32,7 +34,8 @@ __attribute__((no_sanitize("thread"))) inline void copy_live(void* to,
   }
 }
 
-// Empty, with errno set, when mapping failed.
+// Owns one mapping, and has no lock. A function that fails to map returns an empty one, and sets
+// errno.
 class mapping {
  public:
   mapping() = default;
@@ -44,7 +47,7 @@ class mapping {
   }
   inline ~mapping();
 
-  // Zeroed memory that takes up room only once it is touched.
+  // Maps zeroed memory, which takes up room only once it is touched.
   static inline mapping anonymous(std::size_t size) noexcept;
 
   // Reserves the file's blocks first, so that a store into the mapping cannot raise SIGBUS.

@@ -1,4 +1,5 @@
-// Writes that fail with an error where a plain one would raise a signal.
+// Makes a write to a closed pipe, or past the limit on file sizes, fail with an error. A plain
+// write would raise SIGPIPE or SIGXFSZ, and so end the host.
 #pragma once
 
 #include <pthread.h>

@@ -1,4 +1,5 @@
-// The call stack through Boost.Stacktrace, and source positions through libbacktrace.
+// Captures the call stack through Boost.Stacktrace, and finds source positions through
+// libbacktrace. Both libraries are optional, and without them the results are empty.
 #pragma once
 
 #include <cstdint>
@@ -44,8 +45,8 @@ int backtrace_syminfo(backtrace_state*, std::uintptr_t,
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 #if SOTTO_USE_STACKTRACE
-// The return addresses of the calling thread, innermost first. After its first call it is safe in
-// a signal handler.
+// Stores the calling thread's return addresses in `room`, the innermost first, and returns the part
+// that it has filled. After its first call it is safe in a signal handler.
 SOTTO_DETAIL_LOCAL inline std::span<const void*> capture_stack(
     std::span<const void*> room) noexcept {
   const std::size_t stored = boost::stacktrace::safe_dump_to(room.data(), room.size_bytes());
@@ -57,19 +58,19 @@ SOTTO_DETAIL_LOCAL inline std::span<const void*> capture_stack(std::span<const v
 }
 #endif
 
-// The texts last as long as the process.
+// Where an instruction comes from. The texts last as long as the process.
 struct source_position {
   const char* function = "";  // mangled, or empty
   const char* file = "";      // or empty
   int line = 0;
 };
 
-// The debug information of the modules that are loaded at its first use. It is large and cannot
-// be freed. Not thread-safe.
+// The debug information of the modules that are loaded when it is first used. It is large and
+// cannot be freed. It has no lock, so one thread at a time may use it.
 class SOTTO_DETAIL_LOCAL debug_information {
  public:
-  // Tells what is known of an instruction: the functions inlined there, then the one that holds
-  // them.
+  // Calls `visit` with a source_position for each function that is inlined at `address`, and then
+  // for the function that holds them.
   template <class Visit>
   void find([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] Visit visit) {
 #if SOTTO_USE_LIBBACKTRACE
@@ -85,7 +86,8 @@ class SOTTO_DETAIL_LOCAL debug_information {
 #endif
   }
 
-  // The name in the symbol table, or empty. It comes after find().
+  // Returns the name in the symbol table, or an empty one. Call find() first, which loads the
+  // information.
   const char* symbol_at([[maybe_unused]] std::uintptr_t address) {
     const char* found = "";
 #if SOTTO_USE_LIBBACKTRACE

@@ -1,4 +1,5 @@
-// Which system this is, and its <unistd.h>, for a header that has to pass both on.
+// Names the operating system for glog's headers, which must define macros for it and include
+// <unistd.h> as glog does. Only platform/ may test for a system itself.
 #pragma once
 
 #ifndef _WIN32

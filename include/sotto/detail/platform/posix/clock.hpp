@@ -1,4 +1,4 @@
-// What ../clock.hpp declares.
+// The POSIX side of ../clock.hpp, which states the contracts.
 #pragma once
 
 #include <ctime>

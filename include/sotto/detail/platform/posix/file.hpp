@@ -1,4 +1,4 @@
-// What ../file.hpp declares.
+// The POSIX side of ../file.hpp, which states the contracts.
 #pragma once
 
 #include <fcntl.h>
@@ -68,7 +68,8 @@ inline bool file_size_is_limited() noexcept {
   return ::getrlimit(RLIMIT_FSIZE, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
 }
 
-// As poll() on one descriptor, which may be -1, but a signal does not cut the wait short.
+// Works as poll() does on one descriptor, but a signal does not cut the wait short. With a
+// descriptor of -1 it only sleeps.
 SOTTO_DETAIL_OUTLINE bool wait_for(int descriptor, short events, int timeout_ms) noexcept {
   const auto now_ms = [] {
     timespec now{};
@@ -102,7 +103,7 @@ inline write_result write_all(int descriptor, std::string_view bytes) noexcept {
   return {written, 0};
 }
 
-// O_NONBLOCK: opening a named pipe must not wait for its other end.
+// It passes O_NONBLOCK, because opening a named pipe must not wait for its other end.
 SOTTO_DETAIL_COLD int open_descriptor(const char* path, int flags, int permissions = 0) noexcept {
   for (;;) {
     const int opened = ::open(path, flags | O_CLOEXEC | O_NOCTTY | O_NONBLOCK, permissions);
@@ -110,8 +111,8 @@ SOTTO_DETAIL_COLD int open_descriptor(const char* path, int flags, int permissio
   }
 }
 
-// The start of `lines` that a pipe takes in one piece: whole records where it can, whose further
-// lines begin with a blank.
+// Returns the start of `lines` that a pipe takes in one piece. That ends with a whole record where
+// it can; the further lines of a record begin with a blank.
 inline std::string_view atomic_part(std::string_view lines) noexcept {
   if (lines.size() <= PIPE_BUF) return lines;
   std::size_t size = PIPE_BUF;

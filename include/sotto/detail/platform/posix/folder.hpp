@@ -1,4 +1,4 @@
-// What ../folder.hpp declares.
+// The POSIX side of ../folder.hpp, which states the contracts.
 #pragma once
 
 #include <dirent.h>
@@ -10,6 +10,7 @@
 #include <cerrno>
 #include <cstdlib>
 #include <ctime>
+#include <memory>
 
 #include "../../base/concat.hpp"
 #include "../folder.hpp"
@@ -17,11 +18,10 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 inline std::string absolute_path(const std::string& path) {
-  char* const working = path.empty() || path[0] == '/' ? nullptr : ::getcwd(nullptr, 0);
+  if (path.empty() || path[0] == '/') return path;
+  const std::unique_ptr<char, void (*)(void*)> working(::getcwd(nullptr, 0), std::free);
   if (!working) return path;
-  std::string absolute = concat({working, working[1] == '\0' ? "" : "/", path});
-  std::free(working);
-  return absolute;
+  return concat({working.get(), working.get()[1] == '\0' ? "" : "/", path});
 }
 
 inline void make_parent_folders(const std::string& path) {

@@ -1,4 +1,4 @@
-// What ../host.hpp declares.
+// The POSIX side of ../host.hpp, which states the contracts.
 #pragma once
 
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-// A Unix-domain socket that never blocks, and whose descriptor the host may close.
+// The base of the control socket and of the sockets to syslog and the journal.
 #pragma once
 
 #include <sys/socket.h>
@@ -10,11 +10,14 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// A Unix-domain socket that never blocks, and that notices if the host closes its descriptor. It
+// has no lock, so one thread at a time may use it.
 class local_socket {
  public:
   ~local_socket() { close(); }
 
-  // False too once the host has closed the descriptor, whose number may be in other use by now.
+  // Returns false also once the host has closed the descriptor, whose number may be in other use by
+  // now.
   SOTTO_DETAIL_COLD bool is_open() noexcept {
     socket_.forget_unless(identity_);
     return static_cast<bool>(socket_);
@@ -27,7 +30,7 @@ class local_socket {
   int descriptor() const noexcept { return socket_.descriptor(); }
 
  protected:
-  // These two give 0 or an errno value. `opened` is the result of a system call.
+  // Takes over `opened`, the result of socket() or accept(). Returns 0 or an errno value.
   SOTTO_DETAIL_COLD int adopt(int opened) noexcept {
     if (opened < 0) return errno;
     socket_ = file(to_high_descriptor(opened));
@@ -37,7 +40,8 @@ class local_socket {
     return socket_.error();
   }
 
-  // `type` is SOCK_STREAM or SOCK_DGRAM.
+  // Connects to `path`, or listens there. `type` is SOCK_STREAM or SOCK_DGRAM. Returns 0 or an
+  // errno value.
   SOTTO_DETAIL_COLD int open(int type, const std::string& path, bool listens = false) noexcept {
     close();
     sockaddr_un address{};

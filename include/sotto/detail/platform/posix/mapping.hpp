@@ -1,4 +1,4 @@
-// What ../mapping.hpp declares.
+// The POSIX side of ../mapping.hpp, which states the contracts.
 #pragma once
 
 #include <sys/mman.h>
@@ -13,6 +13,7 @@ inline void* map_or_null(std::size_t size, int protection, int flags, int descri
   return address == MAP_FAILED ? nullptr : address;
 }
 
+// Makes the file `size` bytes long, with every block allocated. Returns 0 or an errno value.
 inline int reserve_blocks(const file& target, std::size_t size) noexcept {
 #ifdef __linux__
   // On tmpfs a signal undoes the whole call, so under a timer only small steps ever finish.

@@ -1,4 +1,4 @@
-// The thread_pointer of ../thread.hpp.
+// Thread-local storage that belongs to an object, and that tells its owner when a thread ends.
 #pragma once
 
 #include <pthread.h>
@@ -9,8 +9,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// A pointer for each thread, and a function that gets it as the thread ends, after its
-// thread_local destructors.
+// Holds a pointer for each thread. `on_end` gets that pointer as the thread ends, after its
+// thread_local destructors. Thread-safe, without a lock. A second key keeps the pointers readable
+// after stop_notifying() has deleted the first.
 class thread_pointer {
  public:
   explicit thread_pointer(void (*on_end)(void*)) noexcept
@@ -26,13 +27,13 @@ class thread_pointer {
     if (has_plain_key_) ::pthread_setspecific(plain_key_, value);
   }
 
-  // The calling thread's, or null. Allocates nothing.
+  // Returns the calling thread's pointer, or null. It allocates nothing.
   void* get() const noexcept {
     if (notifies_) return ::pthread_getspecific(notifying_key_);
     return has_plain_key_ ? ::pthread_getspecific(plain_key_) : nullptr;
   }
 
-  // For when the function's code may be unloaded.
+  // Call this before the code of `on_end` may be unloaded.
   void stop_notifying() noexcept {
     if (notifies_.exchange(false)) ::pthread_key_delete(notifying_key_);
   }

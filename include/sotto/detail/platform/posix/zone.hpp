@@ -1,4 +1,4 @@
-// The time zone that ../clock.hpp declares.
+// The POSIX side of the time zone in ../clock.hpp.
 //
 // The C library's conversions take a lock, which stays taken for good in the child of a fork if
 // another thread held it. So a child reads a table that its parent made.
@@ -11,6 +11,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Converts to local time through the C library, or in a forked child through a table of the periods
+// between the zone's changes. Any thread may call local_time(). It needs no lock, since the table
+// is written only by the fork handlers of a process that is not reading it.
 class time_zone_rules {
  public:
   SOTTO_DETAIL_COLD std::tm local_time(std::int64_t second) const noexcept {
@@ -69,7 +72,8 @@ class time_zone_rules {
     return a.tm_gmtoff == b.tm_gmtoff && a.tm_isdst == b.tm_isdst;
   }
 
-  // A few questions to the library show whether the last fork's table will do.
+  // Compares the last fork's table with the library at a few times, to see whether it will still
+  // do.
   bool is_current(std::int64_t now) const noexcept {
     if (count_ == 0 || now < periods_[0].start || now > periods_[0].start + 2 * year) return false;
     const auto holds = [this](std::int64_t at) { return agree(from_library(at), from_table(at)); };

@@ -1,4 +1,4 @@
-// The part of kernel32 that sotto uses.
+// Declares the part of kernel32 that sotto uses.
 //
 // <windows.h> would give every includer hundreds of macros, ERROR, min and max among them. These
 // declarations have names of their own and are bound by symbol, so they clash with nothing whether
@@ -24,7 +24,7 @@ using dword = std::uint32_t;
 using handle = std::intptr_t;
 inline constexpr handle invalid_handle = -1;
 
-// 100 ns units since 1601.
+// A time in units of 100 ns since 1601.
 struct file_time {
   dword low;
   dword high;
@@ -102,7 +102,7 @@ int from_wide(unsigned code_page, dword flags, const wchar_t* from, int from_siz
               int to_size, const char* substitute, int* substituted) noexcept
     asm("WideCharToMultiByte");
 
-// 0 or an errno value.
+// Returns 0, or the errno value that is nearest to the thread's last error.
 inline int error_unless(bool succeeded) noexcept {
   if (succeeded) return 0;
   const std::error_condition condition =
@@ -128,7 +128,7 @@ inline std::string narrow(std::wstring_view wide) {
   return text;
 }
 
-// Whether this copy of the code is outside any DLL.
+// Returns whether this copy of the code is in the executable, and not in a DLL.
 inline bool is_in_executable() noexcept {
   static const char here = 0;
   handle holder = 0;
@@ -138,7 +138,7 @@ inline bool is_in_executable() noexcept {
   return holder == executable;
 }
 
-// Of the executable, if `library` is 0.
+// Returns the path of a DLL, or that of the executable if `library` is 0.
 inline std::string module_path(handle library) {
   constexpr dword longest_path = 32768;
   std::wstring path(longest_path, L'\0');

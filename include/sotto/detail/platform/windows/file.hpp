@@ -1,5 +1,6 @@
-// What ../file.hpp declares. A descriptor is the value of a handle, which is a multiple of 4 that
-// fits an int, or else 1 or 2 for the C library's standard streams.
+// The Windows side of ../file.hpp, which states the contracts. Here a descriptor is the value of a
+// handle, which is a multiple of 4 that fits an int, or else 1 or 2 for the C library's standard
+// streams.
 #pragma once
 
 #include <io.h>
@@ -32,10 +33,11 @@ inline int open(const std::string& path, dword access, dword disposition, dword 
   return static_cast<int>(opened);
 }
 
-// Locks are binding here, so this one is on a byte that no file reaches.
+// A Windows lock stops others from reading and writing the bytes that it covers. So sotto locks a
+// byte that no file reaches.
 inline overlapped lock_position() noexcept { return {{}, std::uint64_t{1} << 62, 0}; }
 
-// Whether another's lock is in the way.
+// Tries to take the lock, and returns whether another's lock is in the way.
 inline bool lock_is_refused(handle target, bool exclusively) noexcept {
   constexpr dword without_waiting = 0x1;
   constexpr dword exclusive = 0x2;
@@ -72,13 +74,13 @@ inline int remove_file(const std::string& path) noexcept {
   return win32::error_unless(win32::delete_file(win32::widen(path).c_str()));
 }
 
-// As private as its parent.
+// The folder inherits its parent's access list, so it is only as private as that.
 inline int make_private_folder(const std::string& path) noexcept {
   const int error = win32::error_unless(win32::create_directory(win32::widen(path).c_str(), {}));
   return error == EEXIST ? 0 : error;
 }
 
-// The console's mode is the host's to set.
+// sotto does not switch escape sequences on, since the console's mode belongs to the host.
 inline bool is_terminal(int descriptor) noexcept {
   constexpr win32::dword virtual_terminal = 0x4;
   win32::dword mode = 0;
@@ -88,7 +90,7 @@ inline bool is_terminal(int descriptor) noexcept {
 
 inline bool file_size_is_limited() noexcept { return false; }
 
-// Windows cannot tell without writing.
+// Windows cannot tell whether a pipe has room without writing to it, so a write may block here.
 inline bool wait_until_writable(int, int) noexcept { return true; }
 
 inline write_result write_all(int descriptor, std::string_view bytes) noexcept {

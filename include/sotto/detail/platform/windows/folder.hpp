@@ -1,4 +1,4 @@
-// What ../folder.hpp declares.
+// The Windows side of ../folder.hpp, which states the contracts.
 #pragma once
 
 #include "../file.hpp"
@@ -62,7 +62,8 @@ inline std::uint64_t free_space(const std::string& folder) noexcept {
                                                                                        : UINT64_MAX;
 }
 
-// The search gives its first name at once, which waits in name_ behind a separator.
+// FindFirstFile returns a name at once. name_ keeps it for the first read_name(), marked by a
+// leading slash.
 inline folder_listing::folder_listing(const std::string& folder) {
   win32::found_file first{};
   void* const search = win32::find_first_file(win32::widen(folder + "/*").c_str(), &first);

@@ -1,4 +1,4 @@
-// What ../host.hpp declares.
+// The Windows side of ../host.hpp, which states the contracts.
 #pragma once
 
 #include <cstdlib>

@@ -1,5 +1,6 @@
-// What ../mapping.hpp declares. Files are not mapped, so the flight recorder refuses to start: it
-// relies on renaming and removing a file that is in use.
+// The Windows side of ../mapping.hpp, which states the contracts. Files are not mapped here, so the
+// flight recorder refuses to start. It relies on renaming and removing a mapped file, which Windows
+// does not allow.
 #pragma once
 
 #include "../mapping.hpp"

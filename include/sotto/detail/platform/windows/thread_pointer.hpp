@@ -1,5 +1,6 @@
-// The thread_pointer of ../thread.hpp. MinGW's pthread keys will not do: their destructors run
-// under a lock that every use of a thread_local takes too, so one that waits for a mutex deadlocks.
+// The Windows side of thread_pointer, whose contract is in ../posix/thread_pointer.hpp. It uses
+// fiber-local storage, because MinGW runs the destructors of pthread keys under a lock that every
+// use of a thread_local takes too. One that waited for a mutex would deadlock.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Must outlive the threads that set it.
+// Thread-safe. It must outlive the threads that set it.
 class thread_pointer {
  public:
   explicit thread_pointer(void (*on_end)(void*)) noexcept
@@ -25,7 +26,7 @@ class thread_pointer {
     return asked ? asked->argument : nullptr;
   }
 
-  // The slot is not freed, since that would answer every request at once.
+  // The slot is not freed, since Windows would then run the callback for every thread at once.
   void stop_notifying() noexcept { on_end_.store(nullptr); }
 
  private:
