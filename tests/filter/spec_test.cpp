@@ -67,10 +67,12 @@ support::run_result run_with(std::string_view scenario, support::environment env
 TEST_CASE("a statement is on at or below its threshold") {
   const texts all{"error", "warning", "info", "0", "debug", "trace", "99"};
   const std::pair<const char*, int> cases[] = {
-      {"off", 0},   {"fatal", 0}, {"error", 1}, {"warning", 2},   {"Warn", 2},
-      {"INFO", 3},  {"-1", 3},    {"", 3},      {" ,; ", 3},      {"0", 4},
-      {"debug", 5}, {"1", 5},     {"*=1", 5},   {"DEFAULT=1", 5}, {"trace", 6},
-      {"98", 6},    {"99", 7},    {"2,1", 5},   {"\t2\r\n", 6},   {" * = 2 ", 6}};
+      {"off", 0},   {"fatal", 0}, {"error", 1},     {"warning", 2},   {"Warn", 2},
+      {"INFO", 3},  {"-1", 3},    {"", 3},          {" ,; ", 3},      {"0", 4},
+      {"debug", 5}, {"1", 5},     {"*=1", 5},       {"DEFAULT=1", 5}, {"trace", 6},
+      {"98", 6},    {"99", 7},    {"2,1", 5},       {"\t2\r\n", 6},   {" * = 2 ", 6},
+      {"none", 0},  {"err", 1},   {"Critical", 1},  {"on", 5},        {"verbose", 6},
+      {"v2", 6},    {"all", 7},   {"\"debug\"", 5}, {"*='1'", 5}};
   support::session log(support::each_mode());
   for (const auto& [spec, count] : cases) {
     CAPTURE(spec);
@@ -229,6 +231,35 @@ TEST_CASE("the environment's good entries apply, and each bad one warns once") {
   for (std::size_t i = 0; i < bad.size(); ++i) {
     CHECK_THAT(warnings[i], support::StartsWith("sotto: ") && ContainsSubstring("SOTTO_LOG") &&
                                 ContainsSubstring(sotto::set_spec(bad[i]).value_or("accepted")));
+  }
+}
+
+CHILD_SCENARIO(logs_on_a_channel) {
+  for (int i = 0; i < 2; ++i) {
+    sotto::log_text(sotto::level::info, "src/net/conn.cc", 1, "a", "db.pool");
+    sotto::log_text(sotto::level::info, "src/net/dial.cc", 1, "b", "rpc");
+  }
+}
+
+TEST_CASE("an entry that was meant for a channel, a folder or everything says what to write") {
+  const std::pair<const char*, const char*> cases[] = {{"rpc=debug", "'@rpc=debug'"},
+                                                       {"RPC=debug", "'@rpc=debug'"},
+                                                       {"db=debug", "'@db*=debug'"},
+                                                       {"db*=2", "'@db*=2'"},
+                                                       {"net=debug", "'net/*=debug'"},
+                                                       {"src/net = 2", "'src/net/*=2'"},
+                                                       {"v=2", "write '2'"},
+                                                       {"all=debug", "write 'debug'"},
+                                                       {"LEVEL=debug", "write 'debug'"}};
+  for (const auto& [spec, advice] : cases) {
+    const auto child = run_with("logs_on_a_channel", {{"SOTTO_LOG", spec}});
+    CAPTURE(spec, child);
+    CHECK(support::lines_of(child.err).size() == 1);
+    CHECK_THAT(child.err, ContainsSubstring(advice));
+  }
+  for (const char* spec : {"conn=2", "@rpc=2,net/*=2", "not_seen_yet=2", "*n*=2", "lib/net=2"}) {
+    CAPTURE(spec);
+    CHECK(run_with("logs_on_a_channel", {{"SOTTO_LOG", spec}}).err.empty());
   }
 }
 

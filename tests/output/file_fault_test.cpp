@@ -341,7 +341,7 @@ TEST_CASE("rotation by time happens once at each local boundary") {
     CHECK(files_of(folder) == strings{"24 20:00", "28 23:00"});
   }
   SECTION("a day that has also rotated by size") {
-    mode["SOTTO_FILE_SIZE"] = "27";
+    mode["SOTTO_FILE_SIZE"] = "27B";
     log_at(folder, "daily", mode, short_day, {{-4, -3, -2, -1, 1}});
     CHECK(files_of(folder) == strings{"28 20:00, 28 21:00, 28 22:00", "28 23:00", "29 01:00"});
   }

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <map>
+#include <sotto/detail/filter/advice.hpp>
 #include <sotto/detail/output/console.hpp>
 #include <sotto/detail/render/encoder.hpp>
 #include <sotto/detail/routing/selection.hpp>
+#include <sotto/detail/settings/quantities.hpp>
 #include <tuple>
 #include <unordered_map>
 
@@ -57,6 +59,7 @@ void review(const spec& wanted, const connection& process) {
     bool is_matched = false;
     const connection::source_file* in_other_case = nullptr;
     const connection::source_file* above_floor = nullptr;
+    std::string advice;
   };
   std::map<const spec_entry*, finding> findings;
   for (const connection::source_file& file : process.files()) {
@@ -68,6 +71,10 @@ void review(const spec& wanted, const connection& process) {
       if (each.threshold > file.floor && rules.winner(each.first_line) == &each)
         found.above_floor = &file;
     });
+    for (const spec_entry& each : wanted.entries()) {
+      std::string& advice = findings[&each].advice;
+      if (advice.empty()) advice = advice_on(each, file.name, file.channel);
+    }
   }
   for (const spec_entry& each : wanted.entries()) {
     const finding& found = findings[&each];
@@ -78,6 +85,8 @@ void review(const spec& wanted, const connection& process) {
       const connection::source_file& other = *found.in_other_case;
       warn({"'", each.text, "' does not match ", other.name, other.channel.empty() ? "" : "@",
             other.channel, ", because letter case counts in paths and channels"});
+    } else if (!found.is_matched && !found.advice.empty()) {
+      warn(found.advice);
     } else if (!found.is_matched && each.is_selective()) {
       warn({"'", each.text, "' matches nothing so far; 'sotto explain --pid ", process.peer().id,
             "' lists the files that have run a statement"});

@@ -4,6 +4,7 @@
 #include <cctype>
 #include <chrono>
 #include <ctime>
+#include <sotto/detail/settings/quantities.hpp>
 #include <string>
 
 namespace sotto_tool {
@@ -38,12 +39,6 @@ class scanner {
     return span_of(letters) != 0 && take(rest_.substr(0, 1));
   }
 
-  std::string_view take_word() {
-    const std::string_view word = rest_.substr(0, span_of("abcdefghijklmnopqrstuvwxyz"));
-    rest_.remove_prefix(word.size());
-    return word;
-  }
-
   // Of at most so many digits; -1 if there is none.
   std::int64_t take_number(std::size_t limit) {
     const std::size_t count = std::min(digit_count(), limit);
@@ -73,33 +68,14 @@ class scanner {
   std::string_view rest_;
 };
 
-std::int64_t unit_named(std::string_view name) {
-  static constexpr std::pair<std::string_view, std::int64_t> units[] = {
-      {" us usec microsecond ", 1000},    {" ms msec millisecond ", 1'000'000},
-      {" s sec second ", second},         {" m min minute ", 60 * second},
-      {" h hr hour ", 3600 * second},     {" d day ", 86400 * second},
-      {" w week ", 7 * (86400 * second)},
-  };
-  if (name.size() > 2 && name.back() == 's') name.remove_suffix(1);
-  const std::string word = std::string(" ").append(name).append(" ");
-  for (const auto& [names, length] : units) {
-    if (names.find(word) != std::string_view::npos) return length;
-  }
-  return 0;
-}
-
-std::optional<std::int64_t> take_duration(scanner& text) {
-  std::optional<std::int64_t> total;
-  for (; text.digit_count() != 0; text.skip_blanks()) {
-    const std::int64_t whole = text.take_number(18);
-    const std::int64_t billionths = text.take_fraction().first;
-    text.skip_blanks();
-    const std::int64_t unit = unit_named(text.take_word());
-    if (unit == 0 || whole >= (INT64_MAX - total.value_or(0)) / unit) return std::nullopt;
-    total = total.value_or(0) + whole * unit +
-            (unit < second ? billionths * unit / second : billionths * (unit / second));
-  }
-  return total;
+// "now", "10m", "-1h30m" or "2 days ago", in nanoseconds.
+std::optional<std::int64_t> parse_time_ago(std::string_view text) {
+  using sotto::detail::same_word;
+  text = sotto::detail::trim(text);
+  if (same_word(text, "now")) return 0;
+  if (text.starts_with('-')) text.remove_prefix(1);
+  if (text.size() > 3 && same_word(text.substr(text.size() - 3), "ago")) text.remove_suffix(3);
+  return sotto::detail::parse_duration(text);
 }
 
 // 20261225, 2026-12-25 or 2026/12/25.
@@ -151,19 +127,8 @@ moment at(std::int64_t seconds, moment fraction) {
 
 }  // namespace
 
-std::optional<std::int64_t> parse_duration(std::string_view text) {
-  scanner words(text);
-  const auto length = take_duration(words);
-  return words.at_end() ? length : std::nullopt;
-}
-
 std::optional<moment> parse_moment(std::string_view text, std::int64_t now) {
-  scanner relative(text);
-  relative.take("-");
-  if (const auto length = relative.take("now") ? 0 : take_duration(relative)) {
-    relative.take("ago");
-    if (relative.at_end()) return moment{now - *length, now - *length};
-  }
+  if (const auto length = parse_time_ago(text)) return moment{now - *length, now - *length};
 
   scanner words(text);
   if (words.take("@")) {

@@ -1,4 +1,4 @@
-// Times and lengths of time, as people type them and as sotto prints them.
+// Points in time, as people type them and as sotto prints them.
 #pragma once
 
 #include <cstdint>
@@ -6,9 +6,6 @@
 #include <string_view>
 
 namespace sotto_tool {
-
-// "10m", "1h 30m", "1.5 hours", in nanoseconds.
-std::optional<std::int64_t> parse_duration(std::string_view text);
 
 // In nanoseconds since the epoch. A time that ends in a fraction of a second stands for all that
 // print as it, so it has a first and a last.

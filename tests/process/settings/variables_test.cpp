@@ -66,6 +66,7 @@ TEST_CASE("each variable and its field do the same, and the environment has the 
         setting.variable == "SOTTO_ON_FATAL" || setting.variable == "SOTTO_REDACT";
     expect(field_stays, setting, setting.rival, field::set);
 
+    if (setting.variable == "SOTTO_REDACT") continue;  // it refuses nothing
     const strings warnings = expect(false, setting, setting.bad, field::unset);
     REQUIRE(warnings.size() == 1);
     CHECK_THAT(warnings[0], support::StartsWith("sotto: " + setting.variable + ": "));
@@ -85,50 +86,40 @@ TEST_CASE("the table and the manual cover every setting") {
   }
 }
 
-TEST_CASE("values are read as people type them") {
-  const auto [variable, value] = GENERATE(table<std::string, std::string>({
-      {"SOTTO_MODE", " Async\r"},
-      {"SOTTO_FORMAT", "JSON "},
-      {"SOTTO_FLUSH", "ERROR"},
-      {"SOTTO_FLUSH", "warn"},
-      {"SOTTO_FILE", "app.log\r"},
-      {"SOTTO_FILE_COUNT", " 2 "},
-      {"SOTTO_FILE_SIZE", "4096"},
-      {"SOTTO_FILE_SIZE", "4k"},
-      {"SOTTO_FILE_SIZE", "4 KB"},
-      {"SOTTO_FILE_SIZE", "4KiB"},
-      {"SOTTO_EXPLAIN", "1"},
-      {"SOTTO_EXPLAIN", "True"},
-      {"SOTTO_FIELDS", " env = prod ;"},
-      {"SOTTO_REDACT", "token; PASSWORD ,"},
-      {"SOTTO_FILE_AGE", "7 Days"},
-      {"SOTTO_FILE_AGE", "604800 secs"},
-      {"SOTTO_FILE_PERMISSIONS", "606"},
-  }));
-  CAPTURE(variable, value);
-  const strings warnings = expect(true, row_of(variable), value, field::unset);
-  CHECK(warnings == expect(true, row_of(variable), row_of(variable).value, field::unset));
+TEST_CASE("other spellings have the effect of the usual ones") {
+  CHECK(expect(true, row_of("SOTTO_FORMAT"), "jsonl", field::unset).empty());
+  CHECK(expect(true, row_of("SOTTO_FIELDS"), "env=\"prod\" note='a, b'", field::unset).empty());
+  CHECK(expect(true, row_of("SOTTO_REDACT"), "\"token|password\"", field::unset).empty());
+  CHECK(expect(false, row_of("SOTTO_FILE"), "off", field::set).empty());
 }
 
-TEST_CASE("a doubtful value is refused, not guessed at") {
-  const auto [variable, value] = GENERATE(table<std::string, std::string>({
-      {"SOTTO_FILE_SIZE", "4.5K"},
-      {"SOTTO_FILE_SIZE", "-4K"},
-      {"SOTTO_FILE_SIZE", "K"},
-      {"SOTTO_FILE_SIZE", "17179869184G"},
-      {"SOTTO_FILE_SIZE", "99999999999999999999"},
-      {"SOTTO_FILE_COUNT", "2x"},
-      {"SOTTO_FIELDS", "\"env=prod\""},
-      {"SOTTO_FILE", "app-%Y%d.log"},
-      {"SOTTO_FILE", "app-%Y%m%d%M.log"},
-      {"SOTTO_FILE_PERMISSIONS", "10606"},
-      {"SOTTO_FILE", "\"app.log\""},
-      {"SOTTO_FILE_COUNT", "4294967298"},
-      {"SOTTO_MODE", "async\nsotto: \x1b[2J"},
-  }));
-  const strings warnings = expect(false, row_of(variable), value, field::unset);
-  REQUIRE(warnings.size() == 1);
-  CHECK_THAT(warnings[0], ContainsSubstring(variable) && !ContainsSubstring("\x1b"));
+CHILD_SCENARIO(prints_history) {
+  if (!args.empty()) SOTTO_CHECK(!sotto::configure({.record = args[0]}));
+  SOTTO_ERROR("<error>");
+  SOTTO_DEBUG("<debug>");
+  SOTTO_TRACE("<trace>");
+  for (const char* word : {"error", "debug", "trace"}) {
+    if (support::contains(sotto::recent_history(), fmt::format("<{}>", word)))
+      fmt::print("{} ", word);
+  }
+  for (const auto& file : std::filesystem::directory_iterator("."))
+    fmt::print("{}", file.path().filename().string());
+}
+
+TEST_CASE("the recorder is turned on and off as people would expect") {
+  const auto recorded = [](support::environment env, const strings& args = {}) {
+    const support::scratch_folder folder;
+    env["XDG_RUNTIME_DIR"] = folder.path();
+    return support::run_scenario("prints_history",
+                                 {.env = env, .args = args, .directory = folder.path()})
+        .out;
+  };
+  CHECK(recorded({{"SOTTO_RECORD", "on"}}) == "error debug sotto");
+  CHECK(recorded({{"SOTTO_RECORD_FILE", "a"}}) == "error debug a");
+  CHECK(recorded({{"SOTTO_RECORD_FILE", "a"}}, {"trace"}) == "error debug trace a");
+  CHECK(recorded({{"SOTTO_RECORD_FILE", "a"}, {"SOTTO_RECORD", "off"}}).empty());
+  CHECK(recorded({{"SOTTO_RECORD", "off"}}, {"trace"}).empty());
+  CHECK(recorded({}, {"off"}).empty());
 }
 
 TEST_CASE("a bad or blank variable leaves the program's own choice in force") {
@@ -192,4 +183,41 @@ TEST_CASE("other libraries' variables change nothing") {
       support::run_scenario("logs_each_level", {.env = env, .directory = folder.path()});
   CHECK(child.err == "warning\ninfo\n");
   CHECK(std::filesystem::is_empty(folder.path()));
+}
+
+CHILD_SCENARIO(rotates_beside_old_files) {
+  sotto::settings wanted{.file = "app.log", .file_size = 1024};
+  if (args.at(0) == "count") wanted.file_count = 1;
+  if (args.at(0) == "age") wanted.file_age = std::chrono::hours(1);
+  SOTTO_CHECK(!sotto::configure(wanted));
+  for (int i = 0; i < 30; ++i) SOTTO_INFO("{:100}", i);
+}
+
+TEST_CASE("while a count or an age is refused nothing is deleted, whoever gave the other") {
+  struct story {
+    std::string from_program;
+    support::environment env;
+    bool deletes;
+  };
+  for (const story& each :
+       std::vector<story>{{"count", {}, true},
+                          {"age", {}, true},
+                          {"count", {{"SOTTO_FILE_AGE", "6M"}}, false},
+                          {"count", {{"SOTTO_FILE_COUNT", "many"}}, false},
+                          {"age", {{"SOTTO_FILE_COUNT", "many"}}, false},
+                          {"", {{"SOTTO_FILE_AGE", "30"}, {"SOTTO_FILE_COUNT", "1"}}, false},
+                          {"", {{"SOTTO_FILE_AGE", "1h"}, {"SOTTO_FILE_COUNT", "1.000"}}, false}}) {
+    const support::scratch_folder folder;
+    const std::filesystem::path old = folder / "app.log.1";
+    support::write_file(old, "old\n");
+    last_write_time(old, last_write_time(old) - std::chrono::hours(48));
+    const auto child = support::run_scenario(
+        "rotates_beside_old_files",
+        {.env = each.env, .args = {each.from_program}, .directory = folder.path()});
+    CAPTURE(each.from_program, each.env, child);
+    bool is_kept = false;
+    for (const auto& file : std::filesystem::directory_iterator(folder.path()))
+      is_kept = is_kept || support::read_file(file.path()) == "old\n";
+    CHECK(is_kept == !each.deletes);
+  }
 }

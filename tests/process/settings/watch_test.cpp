@@ -72,12 +72,13 @@ void for_each_child(const char* scenario, const std::vector<std::string>& argume
 CHILD_SCENARIO(prints_verbosity) { fmt::print("{}", verbosity()); }
 
 TEST_CASE("the watched file is in force from the first statement, however it was saved") {
-  const std::string content =
-      GENERATE("info,watch_test=3"s, "info\nwatch_test=3\n"s, "info\r\n\r\nwatch_test = 3\r\n"s,
-               "info\rwatch_test=3\r"s, "\xef\xbb\xbfwatch_test=3\r\n"s,
-               "\xef\xbb\xbf# note\r\nwatch_test=3"s,
-               "# a comment, with=separators; too\n\tINFO;\nwatch_test=3  # why\n#watch_test=9\n"s,
-               "watch_test=3#why\n"s);
+  const std::string content = GENERATE(
+      "info,watch_test=3"s, "info\nwatch_test=3\n"s, "info\r\n\r\nwatch_test = 3\r\n"s,
+      "info\rwatch_test=3\r"s, "\xef\xbb\xbfwatch_test=3\r\n"s,
+      "\xef\xbb\xbf# note\r\nwatch_test=3"s,
+      "# a comment, with=separators; too\n\tINFO;\nwatch_test=3  # why\n#watch_test=9\n"s,
+      "watch_test=3#why\n"s, "export SOTTO_LOG=3\n"s, "SOTTO_LOG='info,watch_test=3' # why"s,
+      "Environment=\"SOTTO_LOG=watch_test=3\""s, "SOTTO_LOG: \"3\"\r\n"s, "\"err,watch_test=3\""s);
   const support::scratch_folder folder;
   write_file(folder / "spec", content);
   const auto child = support::run_scenario("prints_verbosity", watching(folder));
@@ -134,6 +135,7 @@ CHILD_SCENARIO(spoils_the_spec) {
   if (cause == "loud") replace("spec", "5\nother=loud\n");
   if (cause == "line 3") replace("spec", "5\r\n# note\r\nother=\r\n");
   if (cause == "line 2") replace("spec", "5\rother=\r");
+  if (cause == "what follows") replace("spec", "5\nexport SOTTO_RECORD=debug");
   if (cause == "64 KiB") replace("spec", "5" + std::string(1 << 16, ','));
   if (cause == "UTF-16") replace("spec", "\xff\xfe\x35\0"s);
   if (cause == "No such file") fs::remove("spec");
@@ -149,7 +151,8 @@ CHILD_SCENARIO(spoils_the_spec) {
 
 TEST_CASE("a bad or missing file leaves the spec as it was, and warns once") {
   for_each_child("spoils_the_spec",
-                 {"loud", "line 3", "line 2", "64 KiB", "UTF-16", "No such file", "regular file"},
+                 {"loud", "line 3", "line 2", "what follows", "64 KiB", "UTF-16", "No such file",
+                  "regular file"},
                  [](const std::string& cause, const auto& child) {
                    CHECK(child.out == "1 1 true");
                    CHECK(support::lines_of(child.err).size() == 1);

@@ -13,12 +13,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// SOTTO_FLOOR is a bare word or a string literal; either way it arrives as its spelling.
-constexpr std::string_view unquoted(std::string_view text) {
-  const bool quoted = text.size() >= 2 && text.front() == '"' && text.back() == '"';
-  return quoted ? text.substr(1, text.size() - 2) : text;
-}
-
+// SOTTO_FLOOR is a bare word or a string literal. Either way it arrives as its spelling, so these
+// take the quotes off.
 constexpr bool is_valid_floor(std::string_view floor) {
   bool valid = true;
   for_each_entry(unquoted(floor), [&valid](const spec_entry& entry) {

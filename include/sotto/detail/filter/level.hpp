@@ -31,15 +31,21 @@ constexpr char level_letter(level severity) {
   return severity >= level::info ? 'I' : "FEW"[static_cast<int>(severity) + 4];
 }
 
+// Reads a level by sotto's name for it, by another logger's, or by its number. `critical` is an
+// error, as it is in the spdlog dialect, and `on` asks for more than the default.
 SOTTO_DETAIL_COLD constexpr std::optional<level> parse_level(std::string_view text) {
-  if (same_word(text, "off") || same_word(text, "fatal")) return level::fatal;
-  if (same_word(text, "error")) return level::error;
-  if (same_word(text, "warning") || same_word(text, "warn")) return level::warning;
-  if (same_word(text, "info") || same_word(text, "-1")) return level::info;
-  if (same_word(text, "debug")) return level::debug;
-  if (same_word(text, "trace")) return level::trace;
-  if (const auto number = parse_number(text, 99)) return static_cast<level>(*number);
-  return std::nullopt;
+  const bool has_v = !text.empty() && to_lower(text.front()) == 'v';
+  if (const auto number = parse_number(text.substr(has_v ? 1 : 0), 99))
+    return static_cast<level>(*number);
+  constexpr level levels[] = {level::info,  level::debug, level::warning, level::error,
+                              level::fatal, level::trace, level::all};
+  const int index = find_word(
+      "info|-1|information|notice, debug|dbg|on|true|yes, warning|warn|warnings, "
+      "error|err|errors|critical|crit|severe, off|fatal|none|false|no|never|silent|disabled, "
+      "trace|verbose, all",
+      text);
+  if (index < 0) return std::nullopt;
+  return levels[index];
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -128,6 +128,26 @@ class spec {
     }
   }
 
+  // Calls `visit(entry)`, perhaps more than once, for each entry whose path might be the name of
+  // the channel or of one of the file's folders.
+  template <class Visit>
+  void for_each_namesake(std::string_view file, std::string_view channel, Visit visit) const {
+    const auto look_up = [&](std::uint64_t key) {
+      for (const link* each = buckets_[key % buckets_.size()]; each; each = each->next) {
+        if (each->key == key) visit(*each->entry);
+      }
+    };
+    if (entries_.empty()) return;
+    look_up(no_key);
+    for (std::size_t end = 1; end <= channel.size(); ++end) {
+      if (end == channel.size() || channel[end] == '.')
+        look_up(key_of_path(channel.substr(0, end)));
+    }
+    for (std::size_t end = 1; end < file.size(); ++end) {
+      if (file[end] == '/' || file[end] == '\\') look_up(key_of_path(file.substr(0, end)));
+    }
+  }
+
   SOTTO_DETAIL_COLD file_rules rules_for(std::string_view file, std::string_view channel) const {
     file_rules rules;
     for_each_candidate(file, channel, [&](const spec_entry& entry, bool exactly) {

@@ -90,9 +90,10 @@ constexpr std::string_view check_path(std::string_view path) {
   if (path.starts_with("\xc2\xa0") || path.ends_with("\xc2\xa0")) {
     return "it has a no-break space, as text copied from a web page may";
   }
-  if (path == "SOTTO_LOG") return "a spec holds only what follows 'SOTTO_LOG='";
   std::size_t word = 0;
   while (word < path.size() && !is_blank(path[word])) ++word;
+  if (path.starts_with("SOTTO_") || trim(path.substr(word)).starts_with("SOTTO_"))
+    return "a spec holds only what follows 'SOTTO_LOG='";
   if (word < path.size() && parse_level(path.substr(0, word))) {
     return "separate entries with ',' or ';', or write '?' for a blank that is part of the path";
   }
@@ -157,7 +158,7 @@ constexpr spec_entry parse_entry(std::string_view text) {
   entry.text = text;
   const std::size_t equals = last_of(text, "=");
   const bool bare = equals == std::string_view::npos;
-  const std::string_view level_text = trim(text.substr(equals + 1));
+  const std::string_view level_text = unquoted(trim(text.substr(equals + 1)));
   if (const auto threshold = parse_level(level_text)) {
     entry.threshold = *threshold;
     if (!bare) entry.error = parse_selector(trim(text.substr(0, equals)), entry);

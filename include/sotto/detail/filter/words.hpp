@@ -6,12 +6,14 @@
 #include <string_view>
 
 #include "../base/compiler.hpp"
+#include "../base/hash.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_blank(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
 constexpr char to_lower(char c) { return c >= 'A' && c <= 'Z' ? static_cast<char>(c + 32) : c; }
+constexpr bool is_letter(char c) { return to_lower(c) >= 'a' && to_lower(c) <= 'z'; }
 
 constexpr std::string_view trim(std::string_view text) {
   while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
@@ -27,6 +29,43 @@ constexpr bool same_word(std::string_view a, std::string_view b) {
   return true;
 }
 
+// The place of `text` among `choices`, in any letter case, or -1. In "off|no, on|yes" there are two
+// choices, each with two spellings.
+SOTTO_DETAIL_COLD constexpr int find_word(std::string_view choices, std::string_view text) {
+  int index = 0;
+  for (std::size_t start = 0, end = 0; end <= choices.size(); ++end) {
+    const char c = end < choices.size() ? choices[end] : ',';
+    if (c != ',' && c != '|') continue;
+    if (end - start == text.size() && same_word(choices.substr(start, end - start), text))
+      return index;
+    index += c == ',' ? 1 : 0;
+    start = end + (c == ',' ? 2 : 1);
+  }
+  return -1;
+}
+
+constexpr bool is_one_of(std::string_view spellings, std::string_view text) {
+  return find_word(spellings, text) >= 0;
+}
+
+// Takes off one pair of quotes that encloses the whole text, so "a","b" keeps its own. The quotes
+// may be straight, escaped or typographic.
+SOTTO_DETAIL_COLD constexpr std::string_view unquoted(std::string_view text) {
+  constexpr std::string_view pairs[][2] = {{"\"", "\""},
+                                           {"'", "'"},
+                                           {"\\\"", "\\\""},
+                                           {"\xe2\x80\x9c", "\xe2\x80\x9d"},
+                                           {"\xe2\x80\x98", "\xe2\x80\x99"}};
+  for (const auto& pair : pairs) {
+    const std::size_t size = pair[0].size();
+    if (text.size() < 2 * size || !same_word(text.substr(0, size), pair[0])) continue;
+    std::size_t end = size;
+    while (end < text.size() && !same_word(text.substr(end, size), pair[1])) ++end;
+    if (end + size == text.size()) return text.substr(size, end - size);
+  }
+  return text;
+}
+
 // At most `limit` bytes, which is 4 or more, and no part of a UTF-8 character.
 constexpr std::string_view cut_to(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return text;
@@ -35,10 +74,10 @@ constexpr std::string_view cut_to(std::string_view text, std::size_t limit) {
   return text.substr(0, size);
 }
 
-// FNV-1a.
+// These hash a text one byte at a time, which also works at compile time.
 inline constexpr std::uint64_t empty_hash = 0xcbf29ce484222325;
 constexpr std::uint64_t hash_with(std::uint64_t hash, char c) {
-  return (hash ^ static_cast<unsigned char>(c)) * 0x100000001b3;
+  return hash_step(hash, static_cast<unsigned char>(c));
 }
 
 // Decimal digits alone, up to `limit`.

@@ -126,7 +126,7 @@ SOTTO_DETAIL_BACK_END_BODY output* make_journald_output(std::string_view socket,
                                                         std::string_view format,
                                                         std::string& error) {
   return make_daemon_output<journal_daemon>(
-      socket, same_word(trim(format), "text") ? "{message}" : format, error);
+      socket, same_word(format_name(format), "text") ? "{message}" : format, error);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

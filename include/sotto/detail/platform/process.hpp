@@ -15,6 +15,9 @@ inline std::string_view program_name() noexcept;
 // Empty when unset, and in a set-uid or set-gid program.
 inline std::string_view environment_value(const char* name) noexcept;
 
+// Every "NAME=value", up to a null pointer. It is null itself if there is no environment to trust.
+inline const char* const* environment_entries() noexcept;
+
 // With the process's id for each "%p".
 SOTTO_DETAIL_COLD std::string with_process_id(std::string_view path) {
   std::string result;

@@ -26,30 +26,30 @@ struct fatal_policy {
 };
 
 // ROW(field, type, default, variable, rule). The rules are in settings/rules.hpp, and only code
-// there expands that column. A rule's words are in the order of the type's enumerators.
+// there expands that column.
 // clang-format off
 #define SOTTO_DETAIL_SETTINGS(ROW) \
   ROW(spec,             std::string,        "",                        "SOTTO_LOG",              spec_rule()) \
-  ROW(mode,             delivery_mode,      delivery_mode::sync,       "SOTTO_MODE",             word_rule("sync, async")) \
-  ROW(overflow,         overflow_policy,    overflow_policy::block,    "SOTTO_OVERFLOW",         word_rule("block, drop")) \
+  ROW(mode,             delivery_mode,      delivery_mode::sync,       "SOTTO_MODE",             word_rule(mode_words)) \
+  ROW(overflow,         overflow_policy,    overflow_policy::block,    "SOTTO_OVERFLOW",         word_rule(overflow_words)) \
   ROW(file,             std::string,        "",                        "SOTTO_FILE",             log_path_rule()) \
   ROW(file_size,        std::int64_t,       50 << 20,                  "SOTTO_FILE_SIZE",        size_rule(0, INT64_MAX, "under 2^63")) \
-  ROW(file_count,       std::int64_t,       0,                         "SOTTO_FILE_COUNT",       count_rule(100'000)) \
-  ROW(file_period,      rotation_period,    rotation_period::none,     "SOTTO_FILE_PERIOD",      word_rule("none, hourly, daily")) \
-  ROW(console,          console_target,     console_target::automatic, "SOTTO_CONSOLE",          word_rule("auto, stderr, stdout, off")) \
+  ROW(file_count,       std::int64_t,       0,                         "SOTTO_FILE_COUNT",       file_count_rule()) \
+  ROW(file_period,      rotation_period,    rotation_period::none,     "SOTTO_FILE_PERIOD",      period_rule()) \
+  ROW(console,          console_target,     console_target::automatic, "SOTTO_CONSOLE",          console_rule()) \
   ROW(format,           std::string,        "text",                    "SOTTO_FORMAT",           format_rule()) \
   ROW(flush,            level,              level::all,                "SOTTO_FLUSH",            flush_rule()) \
   ROW(on_fatal,         fatal_policy,       fatal_policy(),            "SOTTO_ON_FATAL",         fatal_rule()) \
-  ROW(backtrace_frames, std::int64_t,       64,                        "SOTTO_BACKTRACE",        count_rule(backtrace_frame_limit)) \
+  ROW(backtrace_frames, std::int64_t,       default_backtrace_frames,  "SOTTO_BACKTRACE",        frames_rule()) \
   ROW(crash_handler,    bool,               false,                     "SOTTO_CRASH_HANDLER",    switch_rule()) \
-  ROW(record,           std::string,        "",                        "SOTTO_RECORD",           spec_rule()) \
+  ROW(record,           std::string,        "",                        "SOTTO_RECORD",           record_rule()) \
   ROW(record_file,      std::string,        "",                        "SOTTO_RECORD_FILE",      path_rule()) \
   ROW(record_size,      std::int64_t,       8 << 20,                   "SOTTO_RECORD_SIZE",      size_rule(smallest_recording_size, largest_recording_size, "from 64K to 4G")) \
-  ROW(clock,            clock_source,       clock_source::automatic,   "SOTTO_CLOCK",            word_rule("auto, system, coarse")) \
+  ROW(clock,            clock_source,       clock_source::automatic,   "SOTTO_CLOCK",            word_rule(clock_words)) \
   ROW(watch,            std::string,        "",                        "SOTTO_WATCH",            path_rule()) \
   ROW(explain,          bool,               false,                     "SOTTO_EXPLAIN",          switch_rule()) \
-  ROW(console_spec,     std::string,        "",                        "SOTTO_CONSOLE_LOG",      spec_rule()) \
-  ROW(child_mode,       child_delivery,     child_delivery::sync,      "SOTTO_CHILD_MODE",       word_rule("inherit, sync")) \
+  ROW(console_spec,     std::string,        "",                        "SOTTO_CONSOLE_LOG",      console_spec_rule()) \
+  ROW(child_mode,       child_delivery,     child_delivery::sync,      "SOTTO_CHILD_MODE",       word_rule(child_words)) \
   ROW(exit_timeout,     milliseconds_count, 10'000,                    "SOTTO_EXIT_TIMEOUT",     timeout_rule()) \
   ROW(fields,           std::string,        "",                        "SOTTO_FIELDS",           fields_rule()) \
   ROW(redact,           std::string,        "",                        "SOTTO_REDACT",           keys_rule()) \
@@ -62,6 +62,7 @@ struct fatal_policy {
 // clang-format on
 
 inline constexpr std::int64_t default_queue_size = 512 << 10;
+inline constexpr std::int64_t default_backtrace_frames = 64;
 
 // One setting. `value` is the default until it is set.
 template <class Value>

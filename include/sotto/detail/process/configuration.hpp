@@ -114,16 +114,7 @@ class SOTTO_DETAIL_LOCAL configuration {
 
   SOTTO_DETAIL_COLD std::string apply(const setting_values& before, const setting_values& given,
                                       bool is_first) {
-    overlay(in_force_, from_program_);
-    overlay(in_force_, from_environment_);
-    // Whoever runs the program has the last word, except on its control flow.
-    if (from_program_.on_fatal.is_set) in_force_.on_fatal.set(from_program_.on_fatal.value);
-    // These two merge, so the environment cannot expose what the program hides.
-    for (const auto list : {&setting_values::fields, &setting_values::redact}) {
-      (in_force_.*list)
-          .set(concat({(from_program_.*list).value, ",", (from_environment_.*list).value}));
-    }
-
+    combine_sources(in_force_, from_program_, from_environment_);
     const settings_change change{before, in_force_, given, is_first};
     if (change.alters(&setting_values::spec)) spec_.follow_settings(in_force_.spec.value);
     std::string problem = engine_.apply(change);

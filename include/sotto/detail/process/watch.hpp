@@ -32,15 +32,30 @@ struct watched_content {
   bool special = false;
 };
 
-// Without its byte order mark and its comments, and with '\n' for every line end.
+// A line may be copied from a script, an env-file or a unit file, as in `export SOTTO_LOG="debug"`.
+// Returns the part of it that is a spec.
+SOTTO_DETAIL_COLD std::string_view spec_in_line(std::string_view line) noexcept {
+  constexpr std::string_view name = "SOTTO_LOG";
+  line = trim(line.substr(0, line.find('#')));
+  if (line.starts_with("Environment=")) line = trim(line.substr(line.find('=') + 1));
+  line = unquoted(line);
+  const std::size_t at = line.find(name);
+  if (at > line.size() || !is_one_of("|export|set|env|$env:", trim(line.substr(0, at))))
+    return line;
+  const std::string_view rest = trim(line.substr(at + name.size()));
+  return rest.starts_with('=') || rest.starts_with(':') ? unquoted(trim(rest.substr(1))) : line;
+}
+
+// Appends the spec of each line, so that line numbers stay as they are, with '\n' for every kind of
+// line end.
 SOTTO_DETAIL_COLD void append_spec_text(buffer& text, std::string_view content) {
   if (content.starts_with("\xef\xbb\xbf")) content.remove_prefix(3);
-  bool in_comment = false;
-  for (std::size_t i = 0; i < content.size(); ++i) {
-    if (content[i] == '\r' && i + 1 < content.size() && content[i + 1] == '\n') continue;
-    const char c = content[i] == '\r' ? '\n' : content[i];
-    in_comment = c == '#' || (in_comment && c != '\n');
-    if (!in_comment) text.append(c);
+  while (!content.empty()) {
+    const std::size_t end = content.find_first_of("\r\n");
+    append_text(text, spec_in_line(content.substr(0, end)));
+    if (end == std::string_view::npos) break;
+    text.append('\n');
+    content.remove_prefix(end + (content.substr(end, 2) == "\r\n" ? 2 : 1));
   }
 }
 

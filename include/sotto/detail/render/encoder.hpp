@@ -4,6 +4,7 @@
 #include <string>
 #include <string_view>
 
+#include "format_names.hpp"
 #include "pattern.hpp"
 #include "structured.hpp"
 #include "text.hpp"
@@ -15,7 +16,7 @@ class encoder {
  public:
   // A bad format gives text, and an error().
   SOTTO_DETAIL_COLD explicit encoder(std::string_view format) {
-    const std::string_view name = trim(format);
+    const std::string_view name = format_name(format);
     for (const layout& each : layouts) {
       if (same_word(name, each.name)) structured_.assign(each);
     }

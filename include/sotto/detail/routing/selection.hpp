@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "../filter/advice.hpp"
 #include "../filter/spec.hpp"
 #include "../output/warning.hpp"
 #include "known_files.hpp"
@@ -42,9 +43,16 @@ class selection {
   // Works out the rules of the first `count` files, of which `first` is the first. Until the
   // selection is in force this needs no lock, however many files and entries there are.
   SOTTO_DETAIL_COLD void match_files(const known_file* first, std::size_t count) {
+    const std::size_t matched_before = files_.size();
+    const known_file* file = last_matched_;
     while (files_.size() < count) {
       last_matched_ = last_matched_ ? last_matched_->next : first;
       match(*last_matched_, files_.emplace_back());
+    }
+    // Advice comes afterwards, since an entry may match any of those files.
+    for (std::size_t number = matched_before; number < count && !is_client(); ++number) {
+      file = file ? file->next : first;
+      advise(*file);
     }
   }
 
@@ -80,20 +88,40 @@ class selection {
   }
 
  private:
-  enum class sighting : char { none, in_other_case, matched };
+  enum class sighting : char { none, warned_of, matched };
 
   bool is_main() const noexcept { return *who.name == '\0'; }
   // Its mistakes are reported in its own terminal.
   bool is_client() const noexcept { return (who.bit & client_bits) != 0; }
 
+  sighting& sighting_of(const spec_entry& entry) noexcept {
+    return seen_[static_cast<std::size_t>(&entry - spec_.entries().begin())];
+  }
+
+  // Warns, once for each entry that has matched nothing, if this file shows what it was meant for.
+  SOTTO_DETAIL_COLD void advise(const known_file& file) {
+    const auto review = [&](const spec_entry& entry) {
+      if (sighting_of(entry) != sighting::none) return;
+      const std::string advice = advice_on(entry, file.name, file.channel);
+      if (advice.empty()) return;
+      sighting_of(entry) = sighting::warned_of;
+      warn(advice);
+    };
+    spec_.for_each_namesake(file.name, file.channel, review);
+    if (file.number != 0) return;
+    for (const spec_entry& entry : spec_.entries()) {
+      if (is_word_for_everything(entry.path)) review(entry);
+    }
+  }
+
   void match(const known_file& file, file_rules& rules) {
     spec_.for_each_candidate(file.name, file.channel, [&](const spec_entry& entry, bool exactly) {
-      sighting& seen = seen_[static_cast<std::size_t>(&entry - spec_.entries().begin())];
+      sighting& seen = sighting_of(entry);
       if (exactly) {
         rules.add(entry);
         seen = sighting::matched;
       } else if (seen == sighting::none && !is_client()) {
-        seen = sighting::in_other_case;
+        seen = sighting::warned_of;
         warn({"the entry '", entry.text, "' does not match ", file.full_name(),
               ", because letter case counts in paths and channels"});
       }

@@ -5,7 +5,9 @@
 #include <string_view>
 
 #include "../port/setting_table.hpp"
-#include "rules.hpp"
+#include "../recorder/recording_owner.hpp"
+#include "number_rules.hpp"
+#include "text_rules.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -15,6 +17,24 @@ SOTTO_DETAIL_COLD void overlay(setting_values& values, const setting_values& top
   if (top.field.is_set) values.field.set(top.field.value);
   SOTTO_DETAIL_SETTINGS(SOTTO_DETAIL_ROW)
 #undef SOTTO_DETAIL_ROW
+}
+
+// Works out what is in force. Whoever runs the program has the last word, with three exceptions.
+SOTTO_DETAIL_COLD void combine_sources(setting_values& in_force, const setting_values& program,
+                                       const setting_values& environment) {
+  overlay(in_force, program);
+  overlay(in_force, environment);
+  // This one changes the program's control flow.
+  if (program.on_fatal.is_set) in_force.on_fatal.set(program.on_fatal.value);
+  // These two merge, so that the environment cannot expose what the program hides.
+  const auto join = [](std::string_view first, const char* separator, std::string_view second) {
+    return concat({first, first.empty() || second.empty() ? "" : separator, second});
+  };
+  in_force.fields.set(join(program.fields.value, "\n", environment.fields.value));
+  in_force.redact.set(join(program.redact.value, ",", environment.redact.value));
+  // SOTTO_RECORD_FILE asks for a recording, unless either source has said what to record.
+  if (!in_force.record.is_set && !environment.record_file.value.empty())
+    in_force.record.value = concat({"debug"});
 }
 
 // A spec of nothing but blanks and separators counts as none.
@@ -27,8 +47,8 @@ struct setting_error {
   std::string cause;  // empty if there is no error
 };
 
-// Returns the first value from the program that its rule refuses. If there is none, it makes the
-// paths absolute, so that the files stay in place when the program changes its folder.
+// Returns the first value from the program that its rule refuses. If there is none, it puts each
+// value into its plain form, in which a path is absolute.
 SOTTO_DETAIL_COLD setting_error accept_from_program(setting_values& given) {
   setting_error error;
 #define SOTTO_DETAIL_ROW(name, type, initial, variable, rule)               \

@@ -11,6 +11,8 @@
 
 #ifdef __linux__
 #include <sys/auxv.h>
+#else
+extern "C" char** environ;  // only Linux's <unistd.h> declares it
 #endif
 
 #include "../../base/concat.hpp"
@@ -41,6 +43,10 @@ inline bool is_privileged() noexcept {
 inline std::string_view environment_value(const char* name) noexcept {
   const char* value = is_privileged() ? nullptr : std::getenv(name);
   return value ? value : "";
+}
+
+inline const char* const* environment_entries() noexcept {
+  return is_privileged() ? nullptr : ::environ;
 }
 
 inline std::string memory_folder() {

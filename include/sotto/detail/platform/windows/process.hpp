@@ -30,6 +30,8 @@ inline std::string_view environment_value(const char* name) noexcept {
   return value ? keep_text(win32::narrow(value)) : std::string_view();
 }
 
+inline const char* const* environment_entries() noexcept { return _environ; }
+
 inline std::string memory_folder() { return std::string(environment_value("TEMP")) + "\\sotto"; }
 
 inline void on_fork(void (*)(), void (*)(), void (*)()) noexcept {}

@@ -1,0 +1,49 @@
+// What to tell the writer of an entry that is valid but matches no file, when it is plain what they
+// meant. Selectors keep their meaning: `db=debug` is always a file, even if a channel has the name.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "../base/concat.hpp"
+#include "spec_entry.hpp"
+
+namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+// As in `v=2`, `all=debug` and `level=debug`, which other loggers take.
+SOTTO_DETAIL_COLD bool is_word_for_everything(std::string_view path) noexcept {
+  return is_one_of(
+      "v|-v|--v|verbose|verbosity|all|level|loglevel|log_level|log-level|log.level|--log-level|"
+      "logging.level",
+      path);
+}
+
+// Says what to write if the entry's path is really the channel of this file, one of its folders, or
+// another logger's word for everything. Returns an empty string if it is none of those.
+SOTTO_DETAIL_COLD std::string advice_on(const spec_entry& entry, std::string_view file,
+                                        std::string_view channel) {
+  if (entry.path.empty()) return {};
+  const std::string_view threshold = trim(entry.text.substr(entry.text.rfind('=') + 1));
+  const auto advise = [&](const char* subject, text_pieces selector) {
+    std::string advice =
+        concat({"the entry '", entry.text, "' matches no file so far; for ", subject, ", write '"});
+    append_all(advice, selector);
+    append_all(advice, {threshold, "'"});
+    return advice;
+  };
+  if (name_matches(entry.path, channel, letter_case::ignored)) {
+    const bool is_exact = name_matches(entry.path, channel, letter_case::exact);
+    return advise("the channel", {"@", is_exact ? entry.path : channel, "="});
+  }
+  if (channel.starts_with(entry.path) && channel[entry.path.size()] == '.')
+    return advise("the channels", {"@", entry.path, "*="});
+  for (std::size_t end = 0; (end = file.find_first_of("/\\", end + 1)) < file.size();) {
+    if (matches_tail(reversed_path(entry.path), reversed_path(file.substr(0, end)),
+                     letter_case::exact)) {
+      return advise("the folder", {entry.path, "/*="});
+    }
+  }
+  return is_word_for_everything(entry.path) ? advise("every statement", {}) : std::string();
+}
+
+}  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
