@@ -124,8 +124,8 @@ class retention_case {
 
   void choose_limits() {
     const std::string count = std::to_string(below(4) == 0 ? 125 + below(30) : 1 + below(12));
-    const std::string counts[] = {"", "", "0", count, count, count, count, count};
-    const std::string ages[] = {"", "", "", "0", "5d", "5d", "5d", "5d"};
+    const std::string counts[] = {"", "", "0", count, count, count, count, "ten"};
+    const std::string ages[] = {"", "", "", "0", "5d", "5d", "5d", "5 fortnights"};
     const std::string& given_count = counts[below(8)];
     const std::string& given_age = ages[below(8)];
     is_refused_ = given_count == "ten" || given_age == "5 fortnights";
@@ -304,6 +304,17 @@ TEST_CASE("a process that is stopped while it renumbers holds up no other's stat
   for (int i = 0; i < 4; ++i) expected.push_back(full_record(i));
   CHECK(folder.lines() == expected);
   CHECK(folder.names().size() == expected.size());
+}
+
+TEST_CASE("a process that is stopped while it rotates costs another one warning and no record") {
+  const log_folder folder;
+  const int lock = open(folder.live().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+  REQUIRE(flock(lock, LOCK_EX) == 0);
+  const auto child =
+      support::run_scenario("fills_files", folder.options({{"SOTTO_FILE_SIZE", "16B"}}, {"3"}));
+  close(lock);
+  CHECK(support::count(child.err, "cannot rotate") == 1);
+  CHECK(folder.lines() == strings{full_record(0), full_record(1), full_record(2)});
 }
 
 TEST_CASE("a sink's old files have their numbers once it is removed") {
