@@ -1,4 +1,4 @@
-// What ../process.hpp declares.
+// The POSIX side of ../process.hpp, which states the contracts.
 #pragma once
 
 #include <pthread.h>
@@ -31,7 +31,7 @@ inline std::string_view program_name() noexcept {
 #endif
 }
 
-// Whether it has rights that whoever started it lacks, as a set-uid program does.
+// Returns whether the process has rights that whoever started it lacks, as a set-uid program does.
 inline bool is_privileged() noexcept {
 #ifdef __linux__
   return ::getauxval(AT_SECURE) != 0;

@@ -1,4 +1,4 @@
-// What ../process.hpp declares.
+// The Windows side of ../process.hpp, which states the contracts.
 #pragma once
 
 #include <cstdlib>
@@ -10,7 +10,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Text that had to be converted, kept for as long as the process lives, as POSIX keeps its own.
+// Keeps a text that was converted to UTF-8 for as long as the process lives, as POSIX keeps its
+// own. Thread-safe.
 inline std::string_view keep_text(std::string text) {
   static auto& mutex = *new std::mutex;
   static auto& kept = *new std::set<std::string>;
