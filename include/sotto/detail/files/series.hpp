@@ -26,6 +26,7 @@ struct file_position {
   std::uint64_t date = 0;  // the decimal digits YYYYmmddHHMMSS
   std::uint64_t number = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 that <=> compares with.
   auto operator<=>(const file_position&) const = default;
 };
 
@@ -122,12 +123,12 @@ class file_series {
     const std::string_view start = base_name(start_);
     if (!name.starts_with(start)) return std::nullopt;
     name.remove_prefix(start.size());
-    for (std::uint8_t index = 0; index < (has_archives_ ? std::size(suffixes) : 1); ++index) {
+    for (std::size_t index = 0; index < (has_archives_ ? std::size(suffixes) : 1); ++index) {
       if (!name.ends_with(suffixes[index])) continue;
       const std::string_view plain = name.substr(0, name.size() - suffixes[index].size());
       if (!plain.ends_with(end_)) continue;
       if (const auto position = parse_fields(plain.substr(0, plain.size() - end_.size())))
-        return series_file{*position, index};
+        return series_file{*position, static_cast<std::uint8_t>(index)};
     }
     return std::nullopt;
   }
