@@ -61,7 +61,8 @@ constexpr bool same_letter(char a, char b, letter_case letters) {
   return letters == letter_case::exact ? a == b : to_lower(a) == to_lower(b);
 }
 
-// Only the latest `*` is ever retried, so the time is bounded by the product of the lengths.
+// Whether the pattern matches the last whole components of the path. Only the latest `*` is ever
+// retried, so the time is bounded by the product of the lengths.
 constexpr bool matches_tail(reversed_path pattern, reversed_path path, letter_case letters) {
   bool has_star = false;
   reversed_path after_star = pattern;

@@ -1,4 +1,5 @@
-// The first step of the gate: a threshold for each source file and channel, in each module.
+// The slot: the one byte that a statement compares its level with, to learn whether it is off. Each
+// module has a slot for each source file and channel.
 #pragma once
 
 #include <atomic>
@@ -14,12 +15,14 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct call_table;
 struct slot_entry;
 
-// Constant-initialised and never destroyed, so it works before main and after it.
+// A slot is constant-initialised and never destroyed, so it works before main and after it.
+// Statements read it without a lock, and the routing writes it under its own.
 struct file_slot {
-  // Passes every level, which sends the first statement of a file to be resolved.
+  // This threshold passes every level, so the file's first statement goes on to ask for the real
+  // one.
   static constexpr std::int8_t unresolved = INT8_MAX;
 
-  // The loudest level that is on anywhere in the file. Only a hint for those that pass it.
+  // The loudest level that is on anywhere in the file. A statement that passes it may still be off.
   std::atomic<std::int8_t> threshold{unresolved};
   level floor;
   bool is_indirect = false;  // whether this is an indirect_slot
@@ -31,8 +34,8 @@ struct file_slot {
   slot_entry* entry = nullptr;  // the engine's, under its lock
 };
 
-// For statements whose threshold may be a plain variable of the program. They read it through a
-// pointer, and so see a store to it at once.
+// A slot for statements whose threshold may be a plain variable of the program's. They read it
+// through a pointer, and so see a store to it at once.
 struct indirect_slot : file_slot {
   std::atomic<const int*> threshold_pointer;
 };
@@ -68,7 +71,8 @@ struct SOTTO_DETAIL_LOCAL slot_storage {
                                          .channel = channel.view()};
 };
 
-// Instantiated once per file, so that its statements do not each repeat the work.
+// Works out a file's floor and names its slot. It is instantiated once for each file and channel,
+// so the statements there do not each repeat the work.
 template <literal FloorSpec, literal File, literal Channel>
 struct SOTTO_DETAIL_LOCAL file_key {
   static_assert(is_valid_channel(Channel.view()),

@@ -1,4 +1,4 @@
-// A spec parsed at run time.
+// A spec that is parsed at run time and indexed, and the part of it that applies to one file.
 #pragma once
 
 #include <cstdint>
@@ -11,7 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The entries of a spec that bear on one file and channel. Valid while the spec is.
+// The entries of a spec that match one file and channel. It points into the spec, and so must not
+// outlive it. It has no lock; once it is filled, any thread may read it.
 class file_rules {
  public:
   void add(const spec_entry& entry) {
@@ -24,7 +25,8 @@ class file_rules {
       std::swap(place[-1], *place);
   }
 
-  // The entry that decides for a line, or null where the default does. Line 0 asks for the file's.
+  // Returns the entry that decides for a line, or null if none covers it. Line 0 asks for the entry
+  // of the file as a whole.
   SOTTO_DETAIL_OUTLINE const spec_entry* winner(int line) const noexcept {
     const spec_entry* best = file_entry_;
     for (const spec_entry* entry : line_entries_) {
@@ -61,7 +63,7 @@ class file_rules {
 
   bool empty() const noexcept { return !file_entry_ && line_entries_.empty(); }
 
-  // In the order of the spec.
+  // They are in the order in which the spec lists them.
   const array<const spec_entry*>& line_entries() const noexcept { return line_entries_; }
 
  private:
@@ -75,13 +77,15 @@ class file_rules {
   array<const spec_entry*> line_entries_;
 };
 
+// It owns a copy of its text and never changes, so threads may share it without a lock. Its index
+// finds the entries for a file without trying them all.
 class spec {
  public:
   static constexpr std::size_t size_limit = std::size_t{64} << 10;
 
   spec() = default;
 
-  // Keeps the good entries, and the bad ones for error().
+  // It never fails. The good entries apply, and error() describes the bad ones.
   SOTTO_DETAIL_COLD explicit spec(std::string_view text) : is_too_long_(text.size() > size_limit) {
     if (is_too_long_) return;
     text_.append(text);
@@ -95,14 +99,14 @@ class spec {
 
   std::size_t error_count() const noexcept { return is_too_long_ ? 1 : bad_entries_.size(); }
 
-  // Names a bad entry and the cause. Empty past error_count().
+  // Names a bad entry and the cause. It is empty if `index` is error_count() or more.
   SOTTO_DETAIL_COLD std::string error(std::size_t index = 0) const {
     if (index >= error_count()) return {};
     if (is_too_long_) return concat({"the spec is longer than 64 KiB"});
     return concat({"bad entry '", bad_entries_[index].text, "': ", bad_entries_[index].error});
   }
 
-  // As it was given, or else its good entries.
+  // Returns the text as it was given, or only its good entries if it has bad ones.
   SOTTO_DETAIL_COLD std::string text() const {
     if (bad_entries_.empty()) return concat({text_.view()});
     std::string good;
@@ -161,19 +165,20 @@ class spec {
   // with a wildcard there have no key, and are tried on every file.
   static constexpr std::uint64_t no_key = 0;
 
+  // An entry in the chain of one bucket.
   struct link {
     std::uint64_t key;
     const spec_entry* entry;
     const link* next;
   };
 
-  // One copy of the matcher serves every caller.
+  // This is out of line, so that the matcher is compiled once and not for each caller.
   SOTTO_DETAIL_OUTLINE static bool covers(const spec_entry& entry, std::string_view file,
                                           std::string_view channel, letter_case letters) noexcept {
     return entry.covers(file, channel, letters);
   }
 
-  // Odd, as the key of a channel is even.
+  // The key of a path is odd and that of a channel is even, so the two never meet.
   SOTTO_DETAIL_OUTLINE static std::uint64_t key_of_path(std::string_view path) noexcept {
     std::uint64_t hash = empty_hash;
     for (reversed_path name(path); !name.at_boundary(); name.advance()) {

@@ -15,7 +15,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Of two entries that match, the greater wins. The members are compared in turn.
+// How specific an entry is. Of two entries that match, the more specific one wins, and the members
+// are compared in turn to find it.
 struct specificity {
   bool has_line = false;
   bool has_channel = false;
@@ -39,7 +40,7 @@ struct specificity {
   }
 };
 
-// Its views point into the text of the spec.
+// One entry, good or bad. Its views point into the text of the spec, which must outlive it.
 struct spec_entry {
   std::string_view text;
   std::string_view error;    // why the entry is bad, or empty
@@ -50,13 +51,14 @@ struct spec_entry {
   level threshold = level::info;
   specificity rank;
 
-  // Lines aside.
+  // Whether the entry's path and channel match. covers_line() answers for the line.
   constexpr bool covers(std::string_view file, std::string_view file_channel,
                         letter_case letters = letter_case::exact) const {
     return (channel.empty() || name_matches(channel, file_channel, letters)) &&
            (path.empty() || path_matches(path, file, letters));
   }
 
+  // Whether it picks some statements by path or channel, as an exclusive sink needs.
   constexpr bool is_selective() const { return rank.has_path || rank.has_channel; }
 
   constexpr bool covers_line(int line) const {
@@ -84,7 +86,7 @@ constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry)
   return {};
 }
 
-// Slips that would pass for a path, and match nothing in silence.
+// Refuses the typing mistakes that would pass for a path, and so match nothing without a word.
 constexpr std::string_view check_path(std::string_view path) {
   if (path.front() == '"' || path.front() == '\'') return "write the path without quotes";
   if (path.starts_with("\xc2\xa0") || path.ends_with("\xc2\xa0")) {

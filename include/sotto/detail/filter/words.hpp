@@ -1,4 +1,5 @@
-// Reading text that people type, at compile time too.
+// Helpers for reading text that people type. They are constexpr, since the floor is parsed by the
+// compiler, and they ignore the locale.
 #pragma once
 
 #include <cstdint>
@@ -21,6 +22,7 @@ constexpr std::string_view trim(std::string_view text) {
   return text;
 }
 
+// Compares without regard to the case of ASCII letters.
 constexpr bool same_word(std::string_view a, std::string_view b) {
   if (a.size() != b.size()) return false;
   for (std::size_t i = 0; i < a.size(); ++i) {
@@ -66,7 +68,7 @@ SOTTO_DETAIL_COLD constexpr std::string_view unquoted(std::string_view text) {
   return text;
 }
 
-// At most `limit` bytes, which is 4 or more, and no part of a UTF-8 character.
+// Returns at most `limit` bytes, and never part of a UTF-8 character. `limit` must be 4 or more.
 constexpr std::string_view cut_to(std::string_view text, std::size_t limit) {
   if (text.size() <= limit) return text;
   std::size_t size = limit;
@@ -80,7 +82,7 @@ constexpr std::uint64_t hash_with(std::uint64_t hash, char c) {
   return hash_step(hash, static_cast<unsigned char>(c));
 }
 
-// Decimal digits alone, up to `limit`.
+// Reads a text of nothing but decimal digits. Returns nothing if the number is above `limit`.
 constexpr std::optional<std::uint64_t> parse_number(std::string_view text, std::uint64_t limit) {
   if (text.empty()) return std::nullopt;
   std::uint64_t value = 0;

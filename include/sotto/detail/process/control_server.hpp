@@ -1,28 +1,28 @@
-// The control socket, and the commands that are connected to it.
+// The process's side of the control socket. It accepts connections from the sotto command, answers
+// their requests, and sends records to those that tail. output/control_protocol.hpp has the bytes.
 #pragma once
 
 #include <cstdint>
-#include <mutex>
+#include <forward_list>
+#include <iterator>
 #include <string>
 
 #include "../../version.hpp"
 #include "../output/client.hpp"
+#include "../waiting/deadlines.hpp"
 #include "main_spec.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::control {
 
-// It never waits for a client, except briefly in stop(). Not thread-safe; it takes the engine's
-// locks.
+// It never waits for a client, except briefly in stop(). The configuration's lock guards it. It
+// also takes the delivery lock, which guards the outbox of a client that gets records.
 class SOTTO_DETAIL_LOCAL server {
  public:
-  // Nothing wakes a thread whose socket the host has closed or deleted, so it looks this often.
-  static constexpr int longest_sleep_ms = 1000;
-
   server(engine& target, main_spec& current) noexcept : engine_(target), spec_(current) {}
 
   bool is_on() const noexcept { return is_on_; }
 
-  // Warns if it cannot listen, and returns the cause.
+  // Starts to listen. If it cannot, it warns and returns the cause.
   SOTTO_DETAIL_COLD std::string start() {
     std::string problem = listen();
     is_on_ = problem.empty();
@@ -30,28 +30,29 @@ class SOTTO_DETAIL_LOCAL server {
     return problem;
   }
 
-  // Clients get a moment to take their last records.
+  // Stops listening, and gives the clients a moment to take their last records.
   SOTTO_DETAIL_COLD void stop() {
-    constexpr int patience_ms = 200;
     is_on_ = false;
     stop_listening();
-    for (client* each : clients_) {
-      if (each->records) end(*each, frame::end, {});
-      each->is_done = true;
-      each->deadline = steady_time() + patience_ms * ns_per_ms;
+    for (client& each : clients_) {
+      if (each.records) end(each, frame::end, {});
+      each.is_done = true;
+      each.gives_up_at = steady_time() + deadline::look_ms * ns_per_ms;
     }
     for (serve_clients(); !clients_.empty(); serve_clients()) {
       socket_waiter waiter;
       prepare(waiter);
-      waiter.wait(busy_sleep_ms);
+      waiter.wait(deadline::poll_ms);
     }
   }
 
-  // In the child, with no lock of the engine's held. The sockets and the name are the parent's.
+  // Lets go of the parent's sockets and name in the child of a fork. The caller must hold none of
+  // the engine's locks.
   SOTTO_DETAIL_COLD void after_fork() {
     listener_.close();
     path_.clear();
-    while (!clients_.empty()) drop(clients_.size() - 1);
+    for (client& each : clients_) detach(each);
+    clients_.clear();
   }
 
   // Listens anew in a forked child, and when the socket has been closed or deleted.
@@ -59,15 +60,16 @@ class SOTTO_DETAIL_LOCAL server {
     if (is_on_ && !(listener_.is_open() && owns_path()) && !start().empty()) stop();
   }
 
-  // Returns how long to sleep at most.
+  // Adds the sockets to `waiter`, and returns the milliseconds for which to wait at most. Nothing
+  // wakes the thread if the host closes or deletes the socket, so it never waits for long.
   SOTTO_DETAIL_COLD int prepare(socket_waiter& waiter) {
-    int timeout_ms = longest_sleep_ms;
+    int timeout_ms = deadline::idle_ms;
     if (can_accept_) waiter.add(listener_, false);
-    for (client* each : clients_) {
-      const std::lock_guard lock(engine_.records().mutex());
-      waiter.add(each->socket, each->has_more_to_send());
+    for (const client& each : clients_) {
+      const lock_holder lock(engine_.records().mutex());
+      waiter.add(each.socket, each.has_more_to_send());
       // Collecting records by the clock spares statements a system call.
-      if (each->records) timeout_ms = has_traffic_ ? busy_sleep_ms : quiet_sleep_ms;
+      if (each.records) timeout_ms = has_traffic_ ? deadline::nap_ms : deadline::long_nap_ms;
     }
     return timeout_ms;
   }
@@ -80,18 +82,18 @@ class SOTTO_DETAIL_LOCAL server {
   }
 
  private:
-  static constexpr int busy_sleep_ms = 5;
-  static constexpr int quiet_sleep_ms = 50;
-  static constexpr std::size_t connection_limit = socket_waiter::limit - 1;
+  static constexpr std::ptrdiff_t connection_limit = socket_waiter::limit - 1;
 
   struct client : link {
     buffer inbox;
     client_output* records = nullptr;  // the dispatcher owns it
     route bit = 0;
-    bool is_done = false;                                       // only the outbox is left
-    std::int64_t deadline = steady_time() + 5 * ns_per_second;  // unless it gets records
+    bool is_done = false;  // its request is answered, and only the outbox is left to send
+    // When the server drops it, by the steady clock, unless it is getting records.
+    std::int64_t gives_up_at = steady_time() + deadline::stop_ms * ns_per_ms;
   };
 
+  // Whether the path still leads to this server's socket.
   bool owns_path() const noexcept {
     if (path_.empty()) return false;
     const auto status = link_status_of(path_);
@@ -110,6 +112,7 @@ class SOTTO_DETAIL_LOCAL server {
     const std::string folder = memory_folder();
     if (std::string fault = prepare_private_folder(folder); !fault.empty()) return fault;
 
+    // A process that was killed leaves its socket behind.
     for (folder_listing names(folder); names.next();) {
       if (!names.name().ends_with(socket_extension)) continue;
       const std::string path = concat({folder, "/", names.name()});
@@ -124,33 +127,33 @@ class SOTTO_DETAIL_LOCAL server {
   }
 
   SOTTO_DETAIL_COLD void accept() {
-    clients_.reserve(1);
-    client& added = *clients_.push_back(new client);
+    client& added = clients_.emplace_front();
     const int error = added.socket.accept(listener_);
     can_accept_ = error == 0 || error == EAGAIN;  // else the listener stays ready, and would spin
-    if (error != 0) return drop(clients_.size() - 1);
+    if (error != 0) return clients_.pop_front();
     append_text(added.outbox, concat({protocol, SOTTO_VERSION, "\n"}));
     if (!added.socket.peer_is_trusted()) {
       end(added, frame::refusal, "only its own user and root may control it");
-    } else if (clients_.size() > connection_limit) {
+    } else if (std::distance(clients_.begin(), clients_.end()) > connection_limit) {
       end(added, frame::refusal, "it has too many connections; try again in 5 s");
     }
-    if (added.is_done) added.deadline = 0;
+    if (added.is_done) added.gives_up_at = 0;
   }
 
   SOTTO_DETAIL_COLD void serve_clients() {
     has_traffic_ = false;
-    for (std::size_t i = clients_.size(); i-- > 0;) {
+    clients_.remove_if([this](client& each) {
       bool stays = false;
-      contain([&] { stays = serve(*clients_[i]); }, [](const char*) {});
-      if (!stays) drop(i);
-    }
+      contain([&] { stays = serve(each); }, [](const char*) {});
+      if (!stays) detach(each);
+      return !stays;
+    });
   }
 
-  // False if that was all.
+  // Reads and sends what it can. Returns false if the connection is to be closed.
   SOTTO_DETAIL_COLD bool serve(client& each) {
     constexpr std::size_t chunk_size = 4096;
-    std::unique_lock lock(engine_.records().mutex());
+    lock_holder lock(engine_.records().mutex());
     char* const at = each.inbox.reserve(chunk_size);
     const int count = each.socket.receive(at, chunk_size);
     if (count < 0 || (count > 0 && each.records)) return false;
@@ -166,7 +169,7 @@ class SOTTO_DETAIL_LOCAL server {
     }
     each.send();
     if (each.records) return true;
-    return steady_time() < each.deadline && (!each.is_done || each.has_more_to_send());
+    return steady_time() < each.gives_up_at && (!each.is_done || each.has_more_to_send());
   }
 
   SOTTO_DETAIL_COLD void answer(client& each, const request& asked) {
@@ -183,7 +186,7 @@ class SOTTO_DETAIL_LOCAL server {
                                                                 : controls::topic::spec));
   }
 
-  // The command works out from these what is wrong with its spec.
+  // Sends the known files, from which the command works out what is wrong with its spec.
   void list_files(client& each) {
     const routing::change routes(engine_.routes());
     for (const known_file* file = routes->files().first(); file; file = file->next) {
@@ -193,6 +196,7 @@ class SOTTO_DETAIL_LOCAL server {
     }
   }
 
+  // Makes the client an output.
   void attach(client& each, const request& asked) {
     each.bit = engine_.outputs().take_client_bit();
     if (each.bit == 0) {
@@ -214,27 +218,22 @@ class SOTTO_DETAIL_LOCAL server {
     each.bit = 0;
   }
 
+  // Queues the client's last frame.
   SOTTO_DETAIL_COLD void end(client& each, frame last, std::string_view content) {
     detach(each);
     each.add(last, content);
     each.is_done = true;
   }
 
-  SOTTO_DETAIL_COLD void drop(std::size_t index) {
-    detach(*clients_[index]);
-    delete clients_[index];
-    clients_.erase(index);
-  }
-
   engine& engine_;
   main_spec& spec_;
   bool is_on_ = false;
   bool can_accept_ = true;
-  bool has_traffic_ = false;
+  bool has_traffic_ = false;  // a client had new records when it was last served
   control_socket listener_;
   std::string path_;
   file_identity path_identity_;
-  array<client*> clients_;
+  std::forward_list<client> clients_;  // they stay in place, since their outputs refer to them
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::control

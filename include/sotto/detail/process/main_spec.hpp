@@ -1,4 +1,5 @@
-// Who has the last word on the main spec.
+// Decides which of its sources gives the main spec, and puts the former one back after
+// `sotto set --for`.
 #pragma once
 
 #include <cstdint>
@@ -9,12 +10,14 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The settings' spec holds until set_spec, the watched file or `sotto set` replaces it. Not
-// thread-safe.
+// The settings' spec holds until set_spec, the watched file or `sotto set` replaces it. The class
+// has no lock, since the configuration's guards it.
 class SOTTO_DETAIL_LOCAL main_spec {
  public:
   explicit main_spec(engine& target) noexcept : engine_(target) {}
 
+  // Takes a new spec from the settings. If a temporary spec has replaced only the settings' one,
+  // the new one applies when that ends.
   SOTTO_DETAIL_COLD void follow_settings(const std::string& text) {
     if (!is_replaced_) {
       engine_.routes().set_spec(text, {});
@@ -23,15 +26,15 @@ class SOTTO_DETAIL_LOCAL main_spec {
     }
   }
 
-  // A spec that was to be put back no longer is.
+  // Sets the spec for good, and so cancels the end of a temporary one.
   SOTTO_DETAIL_COLD void replace(std::string_view text) {
     is_replaced_ = true;
     reverts_at_ = 0;
     engine_.routes().set_spec(text, {});
   }
 
-  // With 0 it is for good. One temporary spec that follows another gives way to what came before
-  // both.
+  // Sets the spec for so many milliseconds, or for good if they are 0, and says so in the log.
+  // After several temporary specs in a row, the spec from before the first one comes back.
   SOTTO_DETAIL_COLD void set_by_command(std::string_view text, std::int64_t milliseconds) {
     if (reverts_at_ == 0) {
       former_ = engine_.routes().describe(controls::topic::spec);
@@ -45,7 +48,7 @@ class SOTTO_DETAIL_LOCAL main_spec {
               in_seconds ? " s" : " ms", " to '", text, "'"});
   }
 
-  // By the steady clock; 0 for never.
+  // When the temporary spec ends, by the steady clock, or 0 if there is none.
   std::int64_t reverts_at() const noexcept { return reverts_at_; }
 
   SOTTO_DETAIL_COLD void revert_if_due() {
@@ -64,9 +67,10 @@ class SOTTO_DETAIL_LOCAL main_spec {
   }
 
   engine& engine_;
-  bool is_replaced_ = false;
+  bool is_replaced_ = false;  // the spec in force is not the settings' one
   std::int64_t reverts_at_ = 0;
-  std::string former_;  // with was_replaced_, what reverting restores
+  // The spec, and is_replaced_, as they were before the temporary spec.
+  std::string former_;
   bool was_replaced_ = false;
 };
 

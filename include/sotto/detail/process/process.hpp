@@ -58,7 +58,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   SOTTO_DETAIL_COLD void expect_queued_records() noexcept override {
     const host_guard guard;
     engine_.this_thread();
-    const std::lock_guard lock(configuration_.mutex());
+    const lock_holder lock(configuration_.mutex());
     engine_.expect_queued_records();
     endings_.refresh();
     engine_.attach_thread();
@@ -168,7 +168,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     engine& target = instance_->engine_;
     instance_->endings_.write_all_for_good();
     target.finish();
-    instance_->configuration_.stop_control();
+    instance_->configuration_.control().close_socket();
     if (!instance_->configuration_.explains_at_exit()) return;
     const std::string text =
         concat({"sotto: thresholds at exit:\n", target.routes().describe(topic::thresholds)});
@@ -202,15 +202,15 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   }
 
   SOTTO_DETAIL_COLD static void after_fork_in_child() {
-    instance_->configuration_.pause_thread();
+    instance_->configuration_.control().renew_in_child();
     instance_->endings_.stops().renew_in_child();
     after_fork();
     const host_guard guard;
     instance_->endings_.refresh();
-    instance_->configuration_.leave_parents_clients();
+    instance_->configuration_.control().leave_parents_clients();
   }
 
-  static void resume_control_thread() { instance_->configuration_.resume_thread(); }
+  static void resume_control_thread() { instance_->configuration_.control().resume(); }
 
   // Only in the module that made the process's state, whose code this is.
   static inline constinit process* instance_ = nullptr;

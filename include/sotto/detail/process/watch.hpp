@@ -1,16 +1,18 @@
-// A file whose content is the spec.
+// Reading the file that SOTTO_WATCH names, and deciding when its content becomes the main spec.
 #pragma once
 
 #include <string>
 #include <string_view>
 
+#include "../base/split.hpp"
 #include "../filter/spec.hpp"
 #include "../output/warning.hpp"
 #include "../platform/file.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The file is read by its path each time, so it may be replaced in any way.
+// The result of one read. The file is opened by its path each time, so it may be replaced in any
+// way.
 struct watched_content {
   static constexpr std::size_t size_limit = std::size_t{1} << 20;
 
@@ -18,18 +20,19 @@ struct watched_content {
     watched_content content;
     // Reading a pipe or a terminal would take input that is meant for someone else.
     const auto status = status_of(path);
-    content.special = status && !status->regular;
-    if (!content.special) content.error = read_file(path, size_limit + 1, content.text);
+    content.is_special = status && !status->regular;
+    if (!content.is_special) content.error = read_file(path, size_limit + 1, content.text);
     return content;
   }
 
   bool equals(const watched_content& other) const noexcept {
-    return error == other.error && special == other.special && std::string_view(text) == other.text;
+    return error == other.error && is_special == other.is_special &&
+           std::string_view(text) == other.text;
   }
 
   std::string text;
-  int error = 0;
-  bool special = false;
+  int error = 0;            // an errno value
+  bool is_special = false;  // it is not a regular file, and was not read
 };
 
 // A line may be copied from a script, an env-file or a unit file, as in `export SOTTO_LOG="debug"`.
@@ -59,26 +62,26 @@ SOTTO_DETAIL_COLD void append_spec_text(buffer& text, std::string_view content) 
   }
 }
 
-// The first bad entry, with its line, or an empty string.
+// Describes the first bad entry and its line. Returns an empty string if there is none.
 SOTTO_DETAIL_COLD std::string first_error_in(std::string_view text) {
   if (text.size() > spec::size_limit) return spec(text).error();
   for (int number = 1; !text.empty(); ++number) {
-    const std::string_view line = text.substr(0, text.find('\n'));
+    const std::string_view line = take_until(text, '\n');
     if (const std::string error = spec(line).error(); !error.empty())
       return concat({"line ", number, ": ", error});
-    text.remove_prefix(line.size() < text.size() ? line.size() + 1 : line.size());
   }
   return {};
 }
 
-// Not thread-safe. The functions that return a bool say whether spec_text() is new.
+// Remembers what the file has held, so that each change is taken, or warned of, once. The functions
+// that return a bool say whether spec_text() is now a new and valid spec. It has no lock, since the
+// configuration's guards it.
 class watched_file {
  public:
-  static constexpr int interval_ms = 200;
-
   const std::string& path() const noexcept { return path_; }
   std::string_view spec_text() const noexcept { return spec_text_.view(); }
 
+  // Starts on another file, or on none if the path is empty.
   SOTTO_DETAIL_COLD bool follow(const std::string& path) {
     path_ = path;
     if (path_.empty()) return false;
@@ -86,18 +89,24 @@ class watched_file {
     return accept_latest();
   }
 
-  // New content must be seen twice running, so that a file which is still being saved does not
-  // count. Not so `at_once`, which is for when nobody has been watching.
-  SOTTO_DETAIL_COLD bool observe(const watched_content& content, bool at_once) {
-    const bool steady = at_once || content.equals(latest_);
+  // Takes new content only when two reads in a row have given it, so that a file which is still
+  // being saved does not count.
+  SOTTO_DETAIL_COLD bool take_if_steady(const watched_content& content) {
+    if (content.equals(latest_)) return take_at_once(content);
     latest_ = content;
-    return steady && !latest_.equals(accepted_) && accept_latest();
+    return false;
+  }
+
+  // Takes new content from a single read, for when no thread has been watching.
+  SOTTO_DETAIL_COLD bool take_at_once(const watched_content& content) {
+    latest_ = content;
+    return !latest_.equals(accepted_) && accept_latest();
   }
 
  private:
   SOTTO_DETAIL_COLD bool accept_latest() {
     accepted_ = latest_;
-    if (accepted_.special) return refuse("it is not a regular file");
+    if (accepted_.is_special) return refuse("it is not a regular file");
     if (accepted_.error != 0) return refuse(error_text(accepted_.error));
     if (accepted_.text.size() > watched_content::size_limit)
       return refuse("the file is larger than 1 MiB");
@@ -115,8 +124,8 @@ class watched_file {
   }
 
   std::string path_;
-  watched_content latest_;
-  watched_content accepted_;
+  watched_content latest_;    // of the last read
+  watched_content accepted_;  // what was last taken or refused
   buffer spec_text_;
 };
 
