@@ -20,10 +20,10 @@ class loss_count {
   explicit operator bool() const noexcept { return (untold_.lost | untold_.dropped) != 0; }
 
   // The first loss of a run also gives a warning.
-  SOTTO_DETAIL_COLD void add_lost(std::size_t records, int error) {
+  SOTTO_DETAIL_COLD void add_lost(std::size_t count, int error) {
     if (untold_.lost == 0 && !is_silent_)
       warn({"cannot write to ", target_, ": ", error_text(error)});
-    untold_.lost += records;
+    untold_.lost += count;
     error_ = error;
   }
 
