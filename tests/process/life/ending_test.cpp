@@ -7,9 +7,11 @@
 #include <unistd.h>
 
 #undef NDEBUG
+#include <array>
 #include <cassert>
 #include <csignal>
 #include <cstdlib>
+#include <deque>
 #include <sotto/configure.hpp>
 #include <sotto/sink.hpp>
 #include <stdexcept>
@@ -183,6 +185,91 @@ TEST_CASE("every record arrives however the process ends, and it ends as it woul
       CHECK_FALSE(support::contains(text, "Crashed"));
     }
   }
+}
+
+// Nobody reads stderr until the process has begun to end, and the reader is slow then.
+CHILD_SCENARIO(ends_with_a_backlog) {
+  const std::string& how = args.at(0);
+  restore_default_actions();
+  if (how == "beside a slow sink") {
+    sotto::add_sink([](const sotto::record&) { usleep(200'000); },
+                    {.spec = "@slow=info", .exclusive = true})
+        .release();
+    for (int i = 0; i < 100; ++i) SOTTO_LOG(IN("slow", INFO), "unrelated");
+  }
+  const auto log = [] {
+    for (int i = 1; i <= record_count; ++i) SOTTO_INFO("{:100}record {}", "", i);
+  };
+  how == "after its thread" ? std::thread(log).join() : log();
+  if (how == "after its thread") usleep(1'200'000);  // sotto's threads find that it has ended
+  print("ending");
+  how == "by a fault" ? fault() : void(std::raise(SIGTERM));
+}
+
+TEST_CASE("a slow reader gets each record once from a process that is ending") {
+  if (support::any_sanitizer_is_on() || support::is_emulated())
+    return support::note_skipped("sanitizers and emulators end a process in their own ways");
+  const std::string how = GENERATE("by a fault", "beside a slow sink", "after its thread");
+  std::array<int, 2> ends{};
+  REQUIRE(pipe2(ends.data(), O_CLOEXEC) == 0);
+  support::process child(support::scenario("ends_with_a_backlog"),
+                         {.env = {{"SOTTO_MODE", "async"}, {"SOTTO_EXIT_TIMEOUT", "2s"}},
+                          .args = {how},
+                          .err_fd = ends[1]});
+  close(ends[1]);
+  REQUIRE(child.wait_for_output("ending"));
+  std::string text;
+  std::array<char, 4096> part{};
+  for (ssize_t size = 0; (size = read(ends[0], part.data(), part.size())) > 0; usleep(2000))
+    text.append(part.data(), static_cast<std::size_t>(size));
+  close(ends[0]);
+  CAPTURE(how);
+  CHECK(child.wait().signal == (how == "by a fault" ? SIGSEGV : SIGTERM));
+  const bool has_every_record = records_in(text) == numbered("record", 1, record_count);
+  CHECK(has_every_record);
+}
+
+CHILD_SCENARIO(calls_quick_exit_from_a_handler) {
+  std::signal(SIGALRM, [](int) { std::quick_exit(4); });
+  sotto::add_sink([](const sotto::record&) {}).release();
+  log_records();
+  ualarm(static_cast<useconds_t>(std::stoi(args.at(0))), 0);
+  for (;;) SOTTO_INFO("more");
+}
+
+TEST_CASE("quick_exit from a signal handler ends a process that is busy logging") {
+  if (support::any_sanitizer_is_on())
+    return support::note_skipped("a sanitizer defers signals, and has its own end");
+  support::environment env = each_way_of_holding();
+  env["SOTTO_EXIT_TIMEOUT"] = "100ms";
+  std::deque<support::process> children;
+  for (int delay_us = 100; delay_us <= 1000; delay_us += 100) {
+    children.emplace_back(support::scenario("calls_quick_exit_from_a_handler"),
+                          support::run_options{.env = env, .args = {std::to_string(delay_us)}});
+  }
+  for (support::process& each : children) {
+    const auto child = each.wait();
+    CHECK(child.status == 4);
+    CHECK(records_in(child.err).size() == record_count);
+  }
+}
+
+CHILD_SCENARIO(has_a_child_of_vfork_that_crashes) {
+  restore_default_actions();
+  SOTTO_INFO("before");
+  if (vfork() == 0) fault();
+  wait(nullptr);
+  log_records();
+}
+
+TEST_CASE("a crash in a child of vfork leaves its parent's logging as it was") {
+  if (support::any_sanitizer_is_on() || support::is_emulated())
+    return support::note_skipped("sanitizers and emulators have a vfork of their own");
+  const support::scratch_folder folder;
+  const auto parent =
+      support::run_scenario("has_a_child_of_vfork_that_crashes",
+                            {.env = each_way_of_holding(), .directory = folder.path()});
+  CHECK(records_in(parent.err).size() == record_count);
 }
 
 CHILD_SCENARIO(says_what_sotto_installs) {

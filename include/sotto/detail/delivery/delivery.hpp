@@ -138,8 +138,6 @@ class delivery final : writer_thread::work {
 
   // Writes all that is held, for good. Later records are written and flushed one by one.
   SOTTO_DETAIL_COLD void finish(thread_state& self, patience limits) {
-    // A signal handler of the host's may call exit while its thread is writing a record.
-    writer_.stop(!mutex_.is_held_by_this_thread());
     {
       const lock_holder lock(mutex_);
       is_async_.store(false, std::memory_order_relaxed);
@@ -147,6 +145,9 @@ class delivery final : writer_thread::work {
       may_buffer_ = false;
       is_finished_ = true;
     }
+    flush(self, limits, false);  // the writer feeds the streams while this waits for the sinks
+    // A signal handler of the host's may call exit while its thread is writing a record.
+    writer_.stop(!mutex_.is_held_by_this_thread());
     flush(self, limits, false);
     for (sink_runner* each : runners_) each->finish(self, limits.for_sinks_ms);
     quiet_moment(*this).outputs().finish(self.label, limits.for_streams_ms);
@@ -190,6 +191,7 @@ class delivery final : writer_thread::work {
     outputs_.begin_crash();
     contain([this]() SOTTO_DETAIL_UNCHECKED { queues_.drain(merger::extent::crash); },
             [](const char*) {});
+    outputs_.report_drops(true);
     outputs_.flush();
     return outputs_;
   }

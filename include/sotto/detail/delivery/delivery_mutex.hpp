@@ -25,13 +25,16 @@ class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) delivery_mutex {
   // Safe in a signal handler.
   bool is_held_by_this_thread() const noexcept { return mutex_.is_held_by_this_thread(); }
 
-  // Returns once a thread that is waiting has had its turn. That may take long: the thread may have
-  // a lower priority, to which yielding gives no time.
+  // Returns once a thread that is waiting has had its turn. It sleeps if yielding is not enough, as
+  // for a thread of a lower priority. It gives up on one that a signal handler has interrupted.
   void give_way() const noexcept {
+    constexpr int yields = 100;
     const unsigned turn = turns_.load(std::memory_order_relaxed);
-    for (int yields_left = 100; waiting_.load(std::memory_order_relaxed) != 0 &&
-                                turns_.load(std::memory_order_relaxed) == turn;) {
-      yields_left == 0 ? sleep_ms(deadline::nap_ms) : (--yields_left, yield_thread());
+    for (int tries = 0; tries < yields + deadline::look_ms / deadline::nap_ms &&
+                        waiting_.load(std::memory_order_relaxed) != 0 &&
+                        turns_.load(std::memory_order_relaxed) == turn;
+         ++tries) {
+      tries < yields ? yield_thread() : sleep_ms(deadline::nap_ms);
     }
   }
 

@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <cstdio>
 #include <string>
 
 #include "../output/console.hpp"
@@ -137,13 +138,21 @@ class dispatcher {
     }
   }
 
+  // It needs no heap, which a crash may have broken.
+  SOTTO_DETAIL_COLD void write_drops(std::uint64_t count, const char* cause,
+                                     const thread_label& thread) {
+    char text[96];
+    const int size = std::snprintf(text, sizeof text, "sotto dropped %llu records: %s",
+                                   static_cast<unsigned long long>(count), cause);
+    write_notice({text, static_cast<std::size_t>(size)}, thread);
+  }
+
   // Tells the outputs of the records that the sinks or the relays were too slow for. Unless `all`,
   // a gap that is still growing is left for later. Returns whether there were any.
   SOTTO_DETAIL_OUTLINE bool report_drops(bool all) {
     const std::uint64_t count = sinks_.take_drops(all) + relays_.take_drops(all);
     if (count == 0) return false;
-    write_notice(concat({"sotto dropped ", count, " records: a sink was too slow"}),
-                 {process_id(), thread_id(), "sotto"});
+    write_drops(count, "a sink was too slow", {process_id(), thread_id(), "sotto"});
     return true;
   }
 

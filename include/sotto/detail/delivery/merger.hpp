@@ -5,7 +5,6 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <cstdio>
 
 #include "../platform/clock.hpp"
 #include "../platform/cycles.hpp"
@@ -130,11 +129,7 @@ class merger {
     for (thread_queue* queue = first_; queue; queue = queue->next_listed) {
       const std::uint64_t count = queue->take_drops();
       if (count == 0) continue;
-      char text[96];  // not on the heap, which a crash may have broken
-      const int size =
-          std::snprintf(text, sizeof text, "sotto dropped %llu records: the queue was full",
-                        static_cast<unsigned long long>(count));
-      outputs_.write_notice({text, static_cast<std::size_t>(size)}, queue->label());
+      outputs_.write_drops(count, "the queue was full", queue->label());
       reported = true;
     }
     return reported;

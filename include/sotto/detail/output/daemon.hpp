@@ -40,7 +40,7 @@ class daemon_socket : public destination {
 
   // Of the first of `messages`, with whatever marks its end.
   virtual std::size_t size_of_first(std::string_view messages) const noexcept = 0;
-  virtual write_result transmit(log_socket&, std::string_view message, int wait_ms) noexcept = 0;
+  virtual write_result transmit(log_socket&, std::string_view message) noexcept = 0;
 
   static int priority_of(level severity) noexcept {
     if (severity >= level::info) return severity == level::info ? 6 : 7;
@@ -51,10 +51,10 @@ class daemon_socket : public destination {
   write_result send(std::string_view messages) final {
     for (std::size_t sent = 0; sent < messages.size();) {
       const std::string_view next = messages.substr(sent, size_of_first(messages.substr(sent)));
-      write_result result = send_one(next);
+      write_result result = transmit(socket_, next);
       if (result.error != 0 && result.error != EAGAIN) {  // it may have been restarted
         const int error = socket_.connect(path_);
-        result = error == 0 ? send_one(next) : write_result{0, error};
+        result = error == 0 ? transmit(socket_, next) : write_result{0, error};
       }
       if (result.error != 0) return {sent + result.written, result.error};
       sent += next.size();
@@ -62,18 +62,9 @@ class daemon_socket : public destination {
     return {messages.size(), 0};
   }
 
-  // In a crash there is no later, so it waits, but for one stall only.
-  write_result send_one(std::string_view message) noexcept {
-    const write_result result =
-        transmit(socket_, message, crashing() && !stuck_ ? deadline::brief_ms : 0);
-    stuck_ = crashing() && result.error != 0;
-    return result;
-  }
-
   std::string path_;
   log_socket socket_;
   int error_;
-  bool stuck_ = false;
 };
 
 // The output that writes to one kind of daemon_socket.

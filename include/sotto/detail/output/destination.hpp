@@ -102,7 +102,7 @@ class destination {
   SOTTO_DETAIL_COLD void begin_crash() noexcept {
     crashing_ = true;
     forget_blocks();
-    losses_.clear();
+    losses_.tell_in_crash();
     losses_.silence();
   }
 
@@ -158,15 +158,10 @@ class destination {
   // Gives EAGAIN where it would have to wait.
   virtual write_result send(std::string_view lines) = 0;
 
-  // For a descriptor of any kind. In a crash there is no later, so it waits a little, once.
-  SOTTO_DETAIL_OUTLINE write_result send_to_any(int target, std::string_view lines) noexcept {
-    if (stuck_) return {0, ETIMEDOUT};
-    const write_result result = without_write_signals([&] {
-      return crashing_ ? write_impatiently(target, lines, deadline::brief_ms)
-                       : write_available(target, lines);
-    });
-    stuck_ = crashing_ && result.error != 0;
-    return result;
+  // A send() for a descriptor of any kind.
+  SOTTO_DETAIL_OUTLINE static write_result send_to_any(int target,
+                                                       std::string_view lines) noexcept {
+    return without_write_signals([&] { return write_available(target, lines); });
   }
 
   // A record is render(), any change to its line, then end_record().
@@ -260,7 +255,18 @@ class destination {
     leads_with_report_ = true;
   }
 
+  // In a crash there is no later, so it waits for a reader until that stands still for a moment.
   SOTTO_DETAIL_OUTLINE void send_batch() {
+    send_available();
+    while (SOTTO_DETAIL_UNLIKELY(crashing_) && has_backlog_) {
+      stuck_ = stuck_ || !wait_until_writable(descriptor(), deadline::brief_ms);
+      stuck_ ? lose_the_rest(ETIMEDOUT) : send_available_again();
+    }
+  }
+
+  SOTTO_DETAIL_COLD void send_available_again() { send_available(); }
+
+  SOTTO_DETAIL_INLINE void send_available() {
     lines_.truncate(ended());
     if (!has_backlog_ && !blocks_) before_send(lines_.size());
     const write_result result = send(lines_.view(sent_));

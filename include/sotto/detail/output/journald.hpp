@@ -60,13 +60,11 @@ class journal_daemon final : public daemon_socket {
     return load<std::size_t>(messages.data());
   }
 
-  write_result transmit(log_socket& socket, std::string_view message,
-                        int wait_ms) noexcept override {
+  write_result transmit(log_socket& socket, std::string_view message) noexcept override {
     if (socket.is_stream()) return {0, EPROTOTYPE};
     message.remove_prefix(sizeof(std::size_t));
-    const int error = socket.send(message, wait_ms).error;
-    return {0,
-            error == EMSGSIZE || error == ENOBUFS ? socket.send_as_file(message, wait_ms) : error};
+    const int error = socket.send(message).error;
+    return {0, error == EMSGSIZE || error == ENOBUFS ? socket.send_as_file(message) : error};
   }
 
   // In the form that states the value's size, so no value can pass for another field.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -57,6 +58,20 @@ class loss_count {
   // For when there will be no later record to carry the report.
   SOTTO_DETAIL_COLD void warn_and_clear() {
     if (*this && !is_silent_) warn(summary());
+    clear();
+  }
+
+  // The same without the heap, which a crash may have broken.
+  SOTTO_DETAIL_COLD void tell_in_crash() noexcept {
+    char line[256];
+    const int size = std::snprintf(line, sizeof line, "sotto: %llu records did not reach %.160s\n",
+                                   static_cast<unsigned long long>(untold_.lost) + untold_.dropped,
+                                   target_.c_str());
+    if (*this && !is_silent_) {
+      without_write_signals([&] {
+        return write_available(standard_error, {line, static_cast<std::size_t>(size)});
+      });
+    }
     clear();
   }
 

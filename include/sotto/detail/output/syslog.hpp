@@ -61,10 +61,9 @@ class syslog_daemon final : public daemon_socket {
     return messages.find('\0') + 1;
   }
 
-  write_result transmit(log_socket& socket, std::string_view message,
-                        int wait_ms) noexcept override {
+  write_result transmit(log_socket& socket, std::string_view message) noexcept override {
     if (!socket.is_stream()) message.remove_suffix(1);
-    return socket.send(message, wait_ms);
+    return socket.send(message);
   }
 
   std::string name_;

@@ -33,8 +33,8 @@ class log_socket {
   int connect(const std::string&) noexcept { return ENOSYS; }
   bool is_stream() const noexcept { return false; }
   int descriptor() const noexcept { return -1; }
-  write_result send(std::string_view, int) const noexcept { return {0, ENOSYS}; }
-  int send_as_file(std::string_view, int) const noexcept { return ENOSYS; }
+  write_result send(std::string_view) const noexcept { return {0, ENOSYS}; }
+  int send_as_file(std::string_view) const noexcept { return ENOSYS; }
 };
 #else
 // It sends datagrams, or a stream if that is what the daemon listens for. It has no lock, so one
@@ -50,18 +50,17 @@ class log_socket : public local_socket {
 
   bool is_stream() const noexcept { return is_stream_; }
 
-  // Gives EAGAIN if the receiver has no room within `patience_ms`.
-  write_result send(std::string_view message, int patience_ms) noexcept {
+  // Gives EAGAIN if the receiver has no room.
+  write_result send(std::string_view message) noexcept {
     if (!is_open()) return {0, ENOTCONN};
-    return without_write_signals([&] { return send_all(message, patience_ms); });
+    return without_write_signals([&] { return send_all(message); });
   }
 
   // Sends a message that send() has found too large, in the journal's way: an empty datagram
   // carries the descriptor of a sealed file in memory, which holds the message.
-  int send_as_file([[maybe_unused]] std::string_view message,
-                   [[maybe_unused]] int patience_ms) const noexcept {
+  int send_as_file([[maybe_unused]] std::string_view message) const noexcept {
 #if defined(__linux__) && defined(MFD_ALLOW_SEALING)
-    if (!wait_until_writable(descriptor(), patience_ms)) return EAGAIN;
+    if (!wait_until_writable(descriptor(), 0)) return EAGAIN;
     const file memory(::memfd_create("sotto", MFD_CLOEXEC | MFD_ALLOW_SEALING));
     if (!memory) return memory.error();
     const int sealed = memory.descriptor();
@@ -88,16 +87,13 @@ class log_socket : public local_socket {
   }
 
  private:
-  write_result send_all(std::string_view message, int patience_ms) const noexcept {
+  write_result send_all(std::string_view message) const noexcept {
     std::size_t sent = 0;
-    // Another sender may take the room that a wait has found.
-    for (int waits = 0; sent < message.size();) {
+    while (sent < message.size()) {
       const ssize_t count = ::send(descriptor(), message.data() + sent, message.size() - sent, 0);
       const int error = error_unless(count >= 0);
       if (count >= 0) sent += static_cast<std::size_t>(count);
-      if (error == 0 || error == EINTR) continue;
-      if (error != EAGAIN || ++waits == 100 || !wait_until_writable(descriptor(), patience_ms))
-        return {sent, error};
+      if (error != 0 && error != EINTR) return {sent, error};
     }
     return {sent, 0};
   }

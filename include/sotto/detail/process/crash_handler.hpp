@@ -24,6 +24,7 @@ class SOTTO_DETAIL_LOCAL crash_handler {
     const void* unused[2];
     if (reports) capture_stack(unused);  // the unwinder's first call loads and allocates
     reports_.store(reports);
+    process_.store(process_id());
     installed_.store(this);
     signals_.install<on_signal>(reach);
     return reports || signals_.is_installed(SIGSEGV);
@@ -56,6 +57,10 @@ class SOTTO_DETAIL_LOCAL crash_handler {
   // with the next step.
   SOTTO_DETAIL_COLD void handle(const crash_signal& signal) noexcept {
     if (signals_.would_be_ignored(signal)) return;
+    if (process_.load() != process_id()) {  // a child of vfork, which shares its parent's memory
+      signals_.call_previous(signal);
+      die_by(signal.number);
+    }
     rank_check::excuse_this_thread();
     std::uint32_t first = 0;
     const bool is_first = crashed_thread_.compare_exchange_strong(first, thread_id());
@@ -112,6 +117,7 @@ class SOTTO_DETAIL_LOCAL crash_handler {
   engine& engine_;
   const ending_hooks& hooks_;
   crash_signals signals_;
+  std::atomic<std::uint32_t> process_{0};
   std::atomic<bool> reports_{false};
   std::atomic<std::size_t> frame_limit_{0};
   std::atomic<bool> abort_expected_{false};

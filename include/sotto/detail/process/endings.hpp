@@ -1,8 +1,6 @@
 // Which of the ways for a process to end sotto steps into, by the settings in force.
 #pragma once
 
-#include <atomic>
-
 #include "crash_handler.hpp"
 #include "stop_handler.hpp"
 
@@ -38,15 +36,14 @@ class SOTTO_DETAIL_LOCAL endings {
                                : guards_records ? signal_reach::unhandled
                                                 : signal_reach::none;
     const bool needs_stacks = crashes_.configure(reach, frames_);
-    stops_.configure(is_always_on_ || (guards_records && !ignores_unhandled_signals()),
-                     patience_ms_);
+    const bool is_on = guards_records || is_always_on_;
+    stops_.configure(is_on, is_always_on_ || (is_on && !ignores_unhandled_signals()), patience_ms_);
     engine_.give_signal_stacks(needs_stacks);
-    guards_quick_exit_.store(guards_records || is_always_on_);
-    if (guards_quick_exit_.load() && !std::exchange(has_quick_exit_hook_, true))
-      call_at_quick_exit(on_quick_exit);
+    if (is_on && !std::exchange(has_quick_exit_hook_, true))
+      call_at_quick_exit([] { instance_->stops_.write_all_at_quick_exit(); });
   }
 
-  // Writes all that is held, as exit and quick_exit begin.
+  // Writes all that is held, as exit begins.
   SOTTO_DETAIL_COLD void write_all_for_good() {
     stops_.hold_exit();
     engine_.write_all_for_good(engine_.exit_patience());
@@ -55,18 +52,12 @@ class SOTTO_DETAIL_LOCAL endings {
   }
 
  private:
-  SOTTO_DETAIL_COLD static void on_quick_exit() {
-    const host_guard guard;
-    if (instance_->guards_quick_exit_.load()) instance_->write_all_for_good();
-  }
-
   static inline constinit endings* instance_ = nullptr;
 
   engine& engine_;
   ending_hooks hooks_;
   crash_handler crashes_;
   stop_handler stops_{engine_, hooks_};
-  std::atomic<bool> guards_quick_exit_{false};
   bool has_quick_exit_hook_ = false;  // one cannot be taken back
 
   // From the settings.

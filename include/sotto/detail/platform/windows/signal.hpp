@@ -87,7 +87,11 @@ class crash_signals {
 
   bool is_installed(int) const noexcept { return false; }
   bool would_be_ignored(const crash_signal&) const noexcept { return false; }
-  bool die_on_return(const crash_signal&) const noexcept { return false; }
+
+  // The C library has put the default action back, and runs the instruction that faulted again.
+  bool die_on_return(const crash_signal& signal) const noexcept {
+    return reach_ == signal_reach::unhandled && !signal.is_abort();
+  }
 
   void call_previous(const crash_signal& signal) const {
     for (const auto& [number, previous] : handled_) {
