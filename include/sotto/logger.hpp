@@ -28,12 +28,10 @@ class logger {
   // different names. Loggers with any other use the channel "overflow", and have their name as the
   // field "logger".
   SOTTO_DETAIL_OUTLINE explicit logger(detail::text_or_null name) {
-    detail::channel_names::outcome found{};
-    detail::channel_names::with(
-        [&](detail::channel_names& names) { found = names.learn(name.view); });
-    if (!found.warning.empty()) detail::print_warning(found.warning);
+    const detail::named_channel found = detail::the_port().name_channel(name.view);
+    detail::warn_of_name(found, name.view);
     channel_ = found.number;
-    if (channel_ == detail::channel_names::overflow && name.view != "overflow")
+    if (channel_ == detail::named_channel::overflow && name.view != "overflow")
       *this = with("logger", name.view);
   }
 

@@ -110,7 +110,7 @@ TEST_CASE("files are found by the hash that the compiler made") {
 
 TEST_CASE("files whose hashes collide keep their own thresholds") {
   router routes;
-  routes.put(new selection("warning,f7.cc=3,ab=2", {}));
+  routes.put(std::make_unique<selection>("warning,f7.cc=3,ab=2", audience{}));
   const auto is_on = [&](const known_file& file) {
     return routes.route_of(file, 1, level::trace) != 0;
   };

@@ -138,6 +138,26 @@ TEST_CASE("sotto's sinks get what a logger lets through") {
   CHECK(seen.messages() == texts{"on 1"});
 }
 
+TEST_CASE("a statement that has run before follows each change of the spec and of its logger") {
+  const sotto::capture seen;
+  spdlog::logger log("pushed");
+  const auto log_both = [&log](int round) {
+    log.debug("literal {}", round);
+    log.log({"given.lua", 1, nullptr}, spdlog::level::debug, "given {}", round);
+  };
+  log.set_level(spdlog::level::debug);
+  log_both(1);
+  sotto::set_spec("@pushed=info");
+  log_both(2);
+  sotto::set_spec("given.lua=debug,dialect_test=info");
+  log_both(3);
+  sotto::set_spec("");
+  log_both(4);
+  log.set_level(spdlog::level::info);
+  log_both(5);
+  CHECK(seen.messages() == texts{"literal 1", "given 1", "given 3", "literal 4", "given 4"});
+}
+
 CHILD_SCENARIO(many_places) {
   int right = 0;
   const auto log =

@@ -107,7 +107,7 @@ int explain(const std::string& spec_text, const std::vector<std::string>& files)
   if (report_errors(parsed)) return bad_usage;
 
   router rules;
-  rules.put(new selection(spec_text, {}));
+  rules.put(std::make_unique<selection>(spec_text, audience{}));
   for (const std::string& name : files) {
     rules.learn(hash_of(name, {}), name, {}, sotto::level::all);
     // Any file may use a channel, so each one that the spec names gets a line too.

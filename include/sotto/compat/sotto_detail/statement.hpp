@@ -1,4 +1,6 @@
-// What the dialects' statements have in common: each is a std::ostream, as in the originals.
+// Implements what glog's and TVM's statements have in common. Each is a std::ostream, as in the
+// originals, and makes an ordinary record on the dialect's channel. The classes here are
+// temporaries of one statement, and need no lock.
 //
 // A dialect's front end is a class with these static functions:
 //   prepare(first_verbose)  makes sure that the back end knows the dialect, and its settings
@@ -18,10 +20,12 @@
 
 #include "../../detail/record/draft_stream.hpp"
 #include "linkage.hpp"
+#include "verbose_slot.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// For a statement that is off, whose operands are evaluated all the same. Its draft has no route.
+// Gives the stream of a statement that is off, whose operands are evaluated all the same. Its draft
+// has no route.
 SOTTO_DETAIL_DIALECT_END draft_stream& take_idle_stream() noexcept;
 // These give an idle stream if the statement is off. Each stream goes to its front end's post().
 SOTTO_DETAIL_DIALECT_END draft_stream& open_admitted(const call_site*);
@@ -29,14 +33,21 @@ SOTTO_DETAIL_DIALECT_END draft_stream& open_at(const site& origin);
 SOTTO_DETAIL_DIALECT_END void add_errno(draft&) noexcept;
 SOTTO_DETAIL_DIALECT_END void post_stream(draft_stream&);
 
-// For text that is read back and never posted. The route only makes the stream keep its operands.
+// Gives a stream for text that is read back and never posted. The route only makes the stream keep
+// its operands.
 SOTTO_DETAIL_LOCAL inline draft_stream& take_scratch_stream() noexcept {
   draft_stream& stream = take_idle_stream();
   stream.record().destination = to_recorder;
   return stream;
 }
 
-// For a record whose line the dialect's own output is not to write.
+// Whether the main spec enables the record, as opposed to only the recorder, a tail or a sink's
+// spec.
+constexpr bool is_in_main_spec(route destination) {
+  return (destination & (to_followers | channel_owner_bits)) != 0;
+}
+
+// Posts a record to all its outputs but the dialect's own.
 SOTTO_DETAIL_LOCAL inline void post_past_owner(draft* record) {
   record->destination &= ~channel_owner_bits;
   post_draft(record);
@@ -54,7 +65,7 @@ SOTTO_DETAIL_INLINE Stream& with_errno(Stream& stream) noexcept {
   return stream;
 }
 
-// The level, line and file of a draft that has a route.
+// Gives the level, line and file of a draft that has a route.
 inline site origin_of(const draft& record) {
   if (record.call)
     return {level_of(record.call->key), line_of(record.call->key), record.call->file};
@@ -69,7 +80,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft_stream& open_plain(file_slot& slot
   return open_admitted(admit(slot, level_of(key), line_of(key), function));
 }
 
-// For a site that is known only at run time.
+// Opens a statement whose place or level is known only at run time.
 template <class Front>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft_stream& open_described(const char* file, int line,
                                                                      level severity,
@@ -78,6 +89,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft_stream& open_described(const char*
   return open_at({severity, line, file, function, Front::channel});
 }
 
+// A statement that takes its operands, and posts its record when the expression ends.
 template <class Front>
 class open_statement {
  public:
@@ -92,7 +104,7 @@ class open_statement {
   draft_stream& stream_;
 };
 
-// Below the floor. Its operands are still evaluated, but an optimiser drops their text.
+// A statement below the floor. Its operands are still evaluated, but an optimiser drops their text.
 class stripped_statement {
  public:
   stripped_statement() = default;
@@ -121,6 +133,7 @@ template <class Front>
   Front::stop(stream, __builtin_return_address(0));
 }
 
+// A FATAL or a failed check, which stops the program or throws when the expression ends.
 template <class Front>
 class stopping_statement {
  public:
@@ -149,9 +162,9 @@ SOTTO_DETAIL_LOCAL inline constexpr int unbound_threshold = INT_MAX;
 template <class File>
 struct SOTTO_DETAIL_LOCAL verbose_storage {
   using names = typename File::storage;
-  static inline constinit indirect_slot slot{
+  static inline constinit verbose_slot slot{
       {.floor = File::floor_level,
-       .is_indirect = true,
+       .is_watched = true,
        .hash = hash_of(names::file.view(), names::channel.view()),
        .file = names::file.view(),
        .channel = names::channel.view()},
@@ -160,18 +173,18 @@ struct SOTTO_DETAIL_LOCAL verbose_storage {
 
 template <class Front>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_past_pointer(
-    indirect_slot& slot, call_key key, const char* function) noexcept {
+    verbose_slot& slot, call_key key, const char* function) noexcept {
   Front::prepare(slot.threshold_pointer.load(std::memory_order_relaxed) == &unbound_threshold);
   return admit(slot, level_of(key), line_of(key), function);
 }
 
-// The call site of a verbose statement that is on. One that is off costs two loads and a
+// Gives the call site of a verbose statement that is on. One that is off costs two loads and a
 // comparison.
 template <class Front, class File>
 SOTTO_DETAIL_INLINE const call_site* admit_verbose(level severity, int line,
                                                    const char* function) noexcept {
-  indirect_slot& slot = verbose_storage<File>::slot;
-  // Pairs with the release in catalog::point.
+  verbose_slot& slot = verbose_storage<File>::slot;
+  // Pairs with the release in dialect_output::follow_slot.
   const int* const threshold = slot.threshold_pointer.load(std::memory_order_acquire);
   if (SOTTO_DETAIL_LIKELY(static_cast<int>(severity) > *threshold)) return nullptr;
   return admit_past_pointer<Front>(slot, key_of(line, severity), function);

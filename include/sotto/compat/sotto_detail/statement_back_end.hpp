@@ -1,5 +1,5 @@
-// What statement.hpp declares. It is apart so that a source file which links the compiled library
-// need not compile the code of drafts.
+// Defines the functions that statement.hpp declares. They are apart so that a source file which
+// links the compiled library need not compile the code of drafts.
 #pragma once
 
 #include <cstdint>

@@ -67,8 +67,20 @@ class engine final : public port, delivery_host {
     return routing_.route_of(origin);
   }
 
-  found_site find_site(const site& origin, bool is_on_by_default) noexcept override {
-    return routing_.find_site(origin, is_on_by_default);
+  found_site bind_given(const given_identity& wanted, const site& origin) noexcept override {
+    const host_guard guard;
+    return routing_.bind_given(wanted, origin);
+  }
+
+  named_channel name_channel(std::string_view given) noexcept override {
+    const host_guard guard;
+    return routing_.name_channel(given);
+  }
+
+  file_slot& bind_channel(module& owner, std::atomic<file_slot*>& place, std::uint32_t channel,
+                          std::string_view file, level floor) noexcept override {
+    const host_guard guard;
+    return routing_.bind_channel(owner, place, channel, file, floor);
   }
 
   bool is_inside_sink(const producer& self) noexcept override {

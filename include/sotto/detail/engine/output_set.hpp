@@ -2,6 +2,7 @@
 // clients of the control socket.
 #pragma once
 
+#include <memory>
 #include <string>
 
 #include "../delivery/delivery.hpp"
@@ -32,7 +33,7 @@ class output_set {
                                       &setting_values::console_spec, &setting_values::file_age,
                                       &setting_values::file_permissions) ||
                         change.given.file_on_rotate.is_set;
-    selection* console_spec = nullptr;
+    std::unique_ptr<selection> console_spec;
     if (is_new) {
       dispatcher& outputs = moment.outputs();
       outputs.remove(std::exchange(console_, nullptr));
@@ -57,10 +58,11 @@ class output_set {
     console_has_spec_ = has_spec;
     for (const owned_channel& each : owners_) each.owner->overrule({format_, has_spec});
     const routing::change routes(routing_);
-    if (console_spec) routes->put(console_spec);
+    if (console_spec) routes->put(std::move(console_spec));
     if (!has_spec) routes->remove(to_console);
     routes->main.settings_outputs = has_spec ? to_file : to_file | to_console;
-    routes->main.owners_write = !has_file && is_auto;
+    routes->main.is_named = has_file || !is_auto;
+    routes->ask_owners_again();
     count_audience(routes);
     routing_.hints().leaves_console.store(!has_file && is_auto && !has_spec);
     return file_ && (is_new || change.given.file.is_set) ? file_->error() : std::string();
@@ -73,13 +75,12 @@ class output_set {
     output* const target = make(request, error);
     if (!target) return 0;
     const level limit = options.level;
-    selection* const wanted =
+    std::unique_ptr<selection> wanted =
         has_entries(options.spec)
             ? routing_.prepare(options.spec, {"sink", 0, limit, options.exclusive})
             : nullptr;
-    const std::uint32_t number = attach(target, request, wanted, limit);
+    const std::uint32_t number = attach(target, request, std::move(wanted), limit);
     if (number != 0) return number;
-    delete wanted;
     delete target;
     error = concat({"at most ", own_spec_limit, " sinks may have a spec of their own"});
     return 0;
@@ -112,12 +113,12 @@ class output_set {
   }
 
   // Takes both over. With no spec, the client gets what the process prints.
-  SOTTO_DETAIL_COLD void add_client(output* target, selection* wanted) {
+  SOTTO_DETAIL_COLD void add_client(output* target, std::unique_ptr<selection> wanted) {
     const delivery::quiet_moment moment(delivery_);
     const routing::change routes(routing_);
     const route bits = wanted ? wanted->who.bit : to_console | to_file | to_followers;
     moment.outputs().add(target, routes->begin_generation(bits, level::all));
-    if (wanted) routes->put(wanted);
+    if (wanted) routes->put(std::move(wanted));
     count_audience(routes);
   }
 
@@ -210,8 +211,8 @@ class output_set {
   }
 
   // Returns 0 if there is no bit left for its spec.
-  std::uint32_t attach(output* target, const output_request& request, selection* wanted,
-                       level limit) {
+  std::uint32_t attach(output* target, const output_request& request,
+                       std::unique_ptr<selection> wanted, level limit) {
     const bool runs_user_code = request.runs_user_code;
     const bool is_file = request.place && request.place->file.is_set;
     const delivery::quiet_moment moment(delivery_);
@@ -227,7 +228,7 @@ class output_set {
     count_audience(routes);
     if (wanted) {
       wanted->who.bit = bit;
-      routes->put(wanted);
+      routes->put(std::move(wanted));
     }
     return filter.generation;
   }

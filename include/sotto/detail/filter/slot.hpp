@@ -25,19 +25,12 @@ struct file_slot {
   // The loudest level that is on anywhere in the file. A statement that passes it may still be off.
   std::atomic<std::int8_t> threshold{unresolved};
   level floor;
-  bool is_indirect = false;  // whether this is an indirect_slot
-  bool is_on_heap = false;   // a logger's, which goes with its module's entry
-  std::uint64_t hash;        // hash_of(file, channel): its key in the process's map of files
+  bool is_watched = false;  // the owner of its channel is told of each change of the threshold
+  std::uint64_t hash;       // hash_of(file, channel): its key in the process's map of files
   std::string_view file;
   std::string_view channel;
   std::atomic<call_table*> calls{nullptr};
   slot_entry* entry = nullptr;  // the engine's, under its lock
-};
-
-// A slot for statements whose threshold may be a plain variable of the program's. They read it
-// through a pointer, and so see a store to it at once.
-struct indirect_slot : file_slot {
-  std::atomic<const int*> threshold_pointer;
 };
 
 // A string literal as a template argument.

@@ -11,6 +11,7 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 struct backlogs;
+struct file_slot;
 
 struct routed_record : resolved_record {
   route destination;
@@ -79,10 +80,11 @@ class output {
   record_counts* counts_ = nullptr;
 };
 
-struct default_threshold {
-  level value = level::info;
-  // A variable that the program may raise at any time, and that `value` then has to follow.
-  const int* variable = nullptr;
+// Who decides which of a file's verbose statements are on.
+enum class threshold_source {
+  specs,  // the main spec has an entry for the file
+  owner,  // the owner of its channel alone
+  both,   // that owner, and a spec that asks for some more
 };
 
 // What the settings decide in place of a channel's owner.
@@ -96,7 +98,9 @@ struct owner_overrides {
 // destroyed. What these functions read may change only inside controls::change_owner.
 class channel_owner : public output {
  public:
-  virtual default_threshold threshold(std::string_view file) const = 0;
+  virtual level threshold(std::string_view file) const = 0;
+  // Is called, under the routing's lock, whenever a watched slot of the channel gets a threshold.
+  virtual void follow_slot(file_slot&, level threshold, threshold_source) const noexcept = 0;
   virtual void overrule(const owner_overrides&) = 0;
 
   // Whether the record just written must reach the system at once.

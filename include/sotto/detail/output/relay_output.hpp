@@ -1,4 +1,5 @@
-// The one output that hands queued records back to the relays that made them.
+// Hands queued records back to the relays that made them. One output serves all the relays of a
+// process, and each record names its own by the tag that is its last argument.
 #pragma once
 
 #include <atomic>
@@ -15,6 +16,7 @@ SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
 #include "../platform/process.hpp"
 #include "../platform/thread.hpp"
 #include "../render/message.hpp"
+#include "../waiting/deadlines.hpp"
 #include "output.hpp"
 #include "record_maker.hpp"
 #include "warning.hpp"
@@ -22,7 +24,8 @@ SOTTO_DETAIL_END_WITHOUT_GUESSES
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Guarded by controls::with_shared, and never destroyed.
+// Lists the relays that exist, and says which is being called. The lock of controls::with_shared
+// guards it, and it is never destroyed.
 struct relay_table {
   struct entry {
     relay_target* target;
@@ -42,7 +45,7 @@ struct relay_table {
   std::uint32_t running_process = 0;
 };
 
-// It runs the user's code.
+// It runs the user's code, so sotto's thread for relays calls it, under no lock.
 class SOTTO_DETAIL_LOCAL relay_output final : public output {
  public:
   relay_output(controls& host, const relay_table& relays) noexcept : host_(host), relays_(relays) {}
@@ -156,7 +159,7 @@ SOTTO_DETAIL_BACK_END_BODY bool await_relay(controls& host, std::uint64_t number
                    relays.running_process == process_id();
     });
     if (!is_running) return has_waited;
-    sleep_ms(1);
+    sleep_ms(deadline::nap_ms);
   }
 }
 

@@ -41,7 +41,7 @@ struct call_site {
   const char* file = nullptr;  // a copy, which lasts
 
   SOTTO_DETAIL_INLINE const format_binding* find(std::string_view format) const noexcept {
-    // Pairs with the release in catalog::bind_format.
+    // Pairs with the release in site_registry::bind_format.
     const format_binding* each = formats.load(std::memory_order_acquire);
     while (SOTTO_DETAIL_UNLIKELY(each &&
                                  (each->text != format.data() || each->size != format.size()))) {
@@ -58,7 +58,7 @@ struct call_table {
   static constexpr std::size_t bucket_of(call_key key) { return key >> 8 & (size - 1); }
 
   SOTTO_DETAIL_INLINE const call_site* find(call_key key, const char* function) const noexcept {
-    // Pairs with the release in catalog::bind_call.
+    // Pairs with the release in site_registry::link.
     const call_site* each = buckets[bucket_of(key)].load(std::memory_order_acquire);
     while (SOTTO_DETAIL_UNLIKELY(each && (each->key != key || each->function != function))) {
       each = each->next;

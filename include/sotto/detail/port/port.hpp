@@ -43,8 +43,14 @@ class port {
   // Returns the route of a record whose site is known only at run time.
   virtual route route_of(const site&) noexcept = 0;
 
-  // The same for a relay's statement, which has a verdict of its own where the main spec has none.
-  virtual found_site find_site(const site&, bool is_on_by_default) noexcept = 0;
+  // Finds or makes the call site of a relay's statement.
+  virtual found_site bind_given(const given_identity&, const site&) noexcept = 0;
+
+  // Numbers a channel that is named at run time, once the name is one that a spec can select.
+  virtual named_channel name_channel(std::string_view given) noexcept = 0;
+  // Makes that channel's slot in a source file, and stores it in `place`, unless one is there.
+  virtual file_slot& bind_channel(module&, std::atomic<file_slot*>& place, std::uint32_t channel,
+                                  std::string_view file, level floor) noexcept = 0;
   virtual const relay_hints& hints() noexcept = 0;
   virtual bool is_inside_sink(const producer&) noexcept = 0;
 

@@ -189,7 +189,7 @@ class SOTTO_DETAIL_LOCAL server {
   // Sends the known files, from which the command works out what is wrong with its spec.
   void list_files(client& each) {
     const routing::change routes(engine_.routes());
-    for (const known_file* file = routes->files().first(); file; file = file->next) {
+    for (const known_file* file : routes->files().by_number()) {
       const char floor = static_cast<char>(file->floor);
       each.add(frame::file, concat({std::string_view(&floor, 1), file->name,
                                     std::string_view("\0", 1), file->channel}));
@@ -204,12 +204,12 @@ class SOTTO_DETAIL_LOCAL server {
                  concat({"at most ", client_limit, " commands may watch it at once; end one"}));
     }
     each.add(frame::answer, {});
-    selection* const wanted =
+    std::unique_ptr<selection> wanted =
         asked.action == verb::top
             ? nullptr
             : engine_.routes().prepare(asked.spec_text,
                                        {.name = "tail", .bit = each.bit, .sees_claimed = true});
-    engine_.outputs().add_client(each.records = new client_output(each), wanted);
+    engine_.outputs().add_client(each.records = new client_output(each), std::move(wanted));
   }
 
   SOTTO_DETAIL_COLD void detach(client& each) {

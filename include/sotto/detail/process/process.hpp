@@ -122,7 +122,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     const host_guard guard;
     engine_.this_thread();
     const delivery::quiet_moment moment(engine_.records());
-    const std::lock_guard lock(engine_.routes().mutex());
+    const lock_holder lock(engine_.routes().mutex());
     if (change(argument)) routing::change(engine_.routes())->ask_owners_again();
   }
 

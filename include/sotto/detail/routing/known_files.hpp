@@ -1,7 +1,9 @@
-// The process's map of source files, by the hash of __FILE__ that each slot has from its compiler.
+// Keeps the process's map of source files. Its key is the hash of __FILE__ and the channel, which
+// the compiler has put in each slot.
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -11,80 +13,56 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-struct owned_channel {
-  std::string_view name;
-  channel_owner* owner;
-  route bit;
+// What holds for a statement where sotto's own settings are silent. Another logger, such as glog or
+// one behind a relay, has defaults of its own. These are a native statement's.
+struct channel_defaults {
+  level threshold = level::info;  // applies where the main spec has no entry
+  route output = 0;               // if set, it takes the place of sotto's default console
 };
 
 // A source file, or one channel in it.
 struct known_file {
-  // These never change, and may be read without a lock.
+  // These three never change, and may be read without a lock.
   std::string name;
   std::string channel;
-  std::uint64_t hash = 0;
-  std::size_t number = 0;      // files are numbered from 0, in the order in which they were seen
-  known_file* next = nullptr;  // set before size() includes the next one
+  std::size_t number = 0;  // files are numbered from 0, in the order in which they were seen
 
-  known_file* next_in_bucket = nullptr;
   level floor = level::all;  // the lowest that it has been compiled with
-  route owner_bit = 0;       // of the output that owns the channel, if any
-  default_threshold fallback{};
+  const channel_owner* owner = nullptr;
+  channel_defaults defaults{};
 
   SOTTO_DETAIL_COLD std::string full_name() const {
     return concat({name, channel.empty() ? "" : "@", channel});
   }
 };
 
-// Not thread-safe. A file stays in place for as long as the map does.
+// A file stays at its address for as long as the map lives. The routing's lock guards the map.
 class known_files {
  public:
-  known_files() = default;
-  known_files(const known_files&) = delete;
-  known_files& operator=(const known_files&) = delete;
-  ~known_files() {
-    while (first_) delete std::exchange(first_, first_->next);
-  }
+  std::size_t size() const noexcept { return by_number_.size(); }
+  const array<known_file*>& by_number() const noexcept { return by_number_; }
 
-  std::size_t size() const noexcept { return size_; }
-  known_file* first() const noexcept { return first_; }
-
-  // Names that share a hash are told apart.
+  // Returns null for a file that has not been added. Names that share a hash are told apart.
   SOTTO_DETAIL_OUTLINE known_file* find(std::uint64_t hash, std::string_view name,
                                         std::string_view channel) const noexcept {
-    known_file* each = buckets_.empty() ? nullptr : bucket_of(hash);
-    while (each && (each->hash != hash || std::string_view(each->name) != name ||
-                    std::string_view(each->channel) != channel)) {
-      each = each->next_in_bucket;
+    for (auto at = by_hash_.lower_bound(hash); at != by_hash_.end() && at->first == hash; ++at) {
+      const known_file& each = at->second;
+      if (std::string_view(each.name) == name && std::string_view(each.channel) == channel)
+        return by_number_[each.number];
     }
-    return each;
+    return nullptr;
   }
 
   SOTTO_DETAIL_COLD known_file& add(std::uint64_t hash, std::string_view name,
                                     std::string_view channel) {
-    if (size_ == buckets_.size()) grow();
-    auto* added = new known_file{concat({name}), concat({channel}), hash, size_++};
-    added->next_in_bucket = std::exchange(bucket_of(hash), added);
-    (last_ ? last_->next : first_) = added;
-    return *(last_ = added);
+    const auto added =
+        by_hash_.emplace(hash, known_file{concat({name}), concat({channel}), size()});
+    return *by_number_.push_back(&added->second);
   }
 
  private:
-  known_file*& bucket_of(std::uint64_t hash) const noexcept {
-    return buckets_[hash % buckets_.size()];
-  }
-
-  SOTTO_DETAIL_COLD void grow() {
-    buckets_.truncate(0);
-    while (buckets_.size() < 2 * size_ + 63) buckets_.push_back(nullptr);
-    for (known_file* each = first_; each; each = each->next)
-      each->next_in_bucket = std::exchange(bucket_of(each->hash), each);
-  }
-
-  array<known_file*> buckets_;
-  known_file* first_ = nullptr;
-  known_file* last_ = nullptr;
-  std::size_t size_ = 0;
+  std::multimap<std::uint64_t, known_file> by_hash_;
+  array<known_file*> by_number_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

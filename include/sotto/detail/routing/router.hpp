@@ -1,68 +1,76 @@
-// The one routing mechanism: from the specs in force to the outputs that want a statement.
+// Works out, from the specs in force, which outputs want a statement. Nothing here runs for each
+// record: site_registry stores the answers where statements read them.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
-#include <cstdlib>
+#include <memory>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "../filter/slot.hpp"
 #include "selection.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Whether a statement is a relay's, and if so what its logger says of it.
-enum class relayed { no, off, on };
+// A channel that belongs to another logger, with the route's bit for that logger's output.
+struct owned_channel {
+  std::string_view name;
+  channel_owner* owner;
+  route bit;
+};
 
-// Not thread-safe.
+// The outputs that get what the main spec enables.
+struct main_audience {
+  route settings_outputs = to_console | to_file;
+  // The settings name a file or a console. Those then get other loggers' records too, and a
+  // channel's owner gets none.
+  bool is_named = false;
+  // False only if a console with a spec of its own is the sole output, so that the main spec has no
+  // reader.
+  bool exists = true;
+  bool has_followers = false;  // a sink or a client may be taking what has `to_followers`
+};
+
+// Holds one selection for each spec, and every file that has logged. The routing's lock guards it.
 class router {
  public:
-  // Who gets what the main spec enables.
-  struct main_audience {
-    route settings_outputs = to_console | to_file;
-    bool owners_write = true;  // a channel's owner gets its records in place of those outputs
-    // Whether anything follows the main spec. Without outputs it counts all the same, unless a
-    // console with a spec of its own has taken their place.
-    bool exists = true;
-    bool has_followers = false;  // a sink or a client may be taking what has `to_followers`
-  };
-
-  SOTTO_DETAIL_COLD router() { selections_.push_back(new selection({}, {})); }
-  router(const router&) = delete;
-  router& operator=(const router&) = delete;
-  ~router() {
-    for (const selection* each : selections_) delete each;
-  }
+  SOTTO_DETAIL_COLD router() { selections_.push_back(std::make_unique<selection>("", audience{})); }
+  SOTTO_DETAIL_COLD ~router() = default;
 
   const known_files& files() const noexcept { return files_; }
   const spec& main_spec() const noexcept { return selections_[0]->parsed(); }
+
+  // After a change of `is_named`, call ask_owners_again().
   main_audience main;
 
   // It changes whenever an output is added, or a spec is removed. Any thread may read it.
   const std::atomic<std::uint32_t>& generation() const noexcept { return generation_; }
 
-  // For a new output: it passes only the routes that are worked out from now on.
+  // Makes the filter of a new output, which passes only the routes that are worked out from now on.
   output_filter begin_generation(route bits, level limit) noexcept {
     return {bits, ++generation_, limit, &generation_};
   }
 
-  // Takes `next` over, and puts it in the place of any that has its bit.
-  SOTTO_DETAIL_COLD void put(selection* next) {
-    next->match_files(files_.first(), files_.size());
-    for (const known_file* file = files_.first(); file; file = file->next) next->check_floor(*file);
+  // Puts a spec in force, in the place of any that has the same bit.
+  SOTTO_DETAIL_COLD void put(std::unique_ptr<selection> next) {
+    next->match_files(files_.by_number());
+    for (const known_file* file : files_.by_number()) next->check_floor(*file);
     if (next->who.exclusive) ever_exclusive_ |= next->who.bit;
-    for (selection*& each : selections_) {
-      if (each->who.bit == next->who.bit) return delete std::exchange(each, next);
+    for (std::unique_ptr<selection>& each : selections_) {
+      if (each->who.bit == next->who.bit) return each.swap(next);
     }
-    selections_.push_back(next);
+    selections_.push_back(std::move(next));
   }
 
+  // The main spec, whose bit is 0, always stays.
   SOTTO_DETAIL_COLD void remove(route bit) noexcept {
-    for (std::size_t i = selections_.size(); i-- > 1;) {
-      if (selections_[i]->who.bit != bit) continue;
-      delete selections_[i];
-      selections_.erase(i);
+    for (auto each = selections_.begin() + 1; each != selections_.end(); ++each) {
+      if ((*each)->who.bit != bit) continue;
+      selections_.erase(each);
       ++generation_;
+      return;
     }
   }
 
@@ -72,24 +80,31 @@ class router {
   }
 
   SOTTO_DETAIL_COLD void ask_owners_again() {
-    for (known_file* file = files_.first(); file; file = file->next) ask_owner(*file);
+    for (known_file* file : files_.by_number()) ask_owner(*file);
   }
 
-  // The file stays known, and its rules current, for good.
+  // Makes the file known. It stays so, with its rules kept current, for good.
   SOTTO_DETAIL_OUTLINE const known_file& learn(std::uint64_t hash, std::string_view name,
                                                std::string_view channel, level floor) {
     known_file* const known = files_.find(hash, name, channel);
     if (known && known->floor <= floor) return *known;
-    return resolve(known ? *known : files_.add(hash, name, channel), floor);
+    known_file& file = known ? *known : files_.add(hash, name, channel);
+    file.floor = floor;
+    ask_owner(file);
+    for (const std::unique_ptr<selection>& each : selections_) {
+      each->match_files(files_.by_number());
+      each->check_floor(file);
+    }
+    return file;
   }
 
-  SOTTO_DETAIL_OUTLINE route route_of(const known_file& file, int line, level severity) const {
-    return combine(file, true, line, severity);
+  route route_of(const known_file& file, int line, level severity) const {
+    return combine(file, line, severity, file.defaults);
   }
 
-  // For a name that comes at run time. Only so many of those are remembered, and none for a FATAL,
-  // which comes once.
-  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, relayed verdict = relayed::no) {
+  // Routes a statement whose file is named at run time. If it brings `own` defaults, they replace
+  // its channel's. Only so many such files are remembered, and none for a FATAL, which comes once.
+  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, const channel_defaults* own = nullptr) {
     constexpr std::size_t file_limit = 1 << 14;
     constexpr std::size_t name_limit = 1024;
     const std::uint64_t hash = hash_of(origin.file, origin.channel);
@@ -98,12 +113,14 @@ class router {
         origin.file.size() + origin.channel.size() <= name_limit) {
       file = &learn(hash, origin.file, origin.channel, level::all);
     }
-    return file ? combine(*file, true, origin.line, origin.severity, verdict)
-                : route_of_stranger(origin, verdict);
+    if (file) return combine(*file, origin.line, origin.severity, own ? *own : file->defaults);
+    known_file uncached{concat({origin.file}), concat({origin.channel}), uncached_number};
+    ask_owner(uncached);
+    return combine(uncached, origin.line, origin.severity, own ? *own : uncached.defaults);
   }
 
-  // The route of a record that was under way while an output was added or removed. Sinks with a
-  // spec of their own and clients are chosen anew. The rest is kept, since a dialect may have
+  // Routes again a record that was under way while an output was added or removed. Sinks with a
+  // spec of their own and clients are chosen anew. The rest is kept, since another logger may have
   // changed it, unless an exclusive sink had taken the record from the main spec's outputs.
   SOTTO_DETAIL_COLD route renew(route stale, const site& origin) {
     if (generation_of(stale) == 0) return stale;  // it was made by hand
@@ -111,131 +128,113 @@ class router {
     const route fresh = route_of(origin) & every_bit & ~to_recorder;
     const route kept = stale & every_bit & ~chosen_anew;
     const bool was_claimed = !is_delivered(kept) && (stale & ever_exclusive_) != 0;
-    return route{generation_.load()} << generation_shift | kept |
-           (was_claimed ? fresh : fresh & chosen_anew);
+    return stamped(kept | (was_claimed ? fresh : fresh & chosen_anew));
   }
 
-  // No less than the loudest level that has a route anywhere in the file. With `beside_owner`, what
-  // the channel's owner would allow is left out.
-  SOTTO_DETAIL_COLD level loudest(const known_file& file, bool beside_owner = false) const {
+  // Gives a level that is no quieter than any that has a route in the file, if the main spec's
+  // default there is `unless_covered`.
+  SOTTO_DETAIL_COLD level loudest(const known_file& file, level unless_covered) const {
     bool claimed = false;
-    for (const selection* each : selections_)
+    for (const std::unique_ptr<selection>& each : selections_)
       claimed = claimed || (each->who.exclusive && each->rules_of(file).selects(0));
     level highest = level::fatal;
-    for (const selection* each : selections_) {
+    for (const std::unique_ptr<selection>& each : selections_) {
       const audience& who = each->who;
       const file_rules& rules = each->rules_of(file);
       if (who.exclusive ? !rules.selects_any_line() : claimed && !who.sees_claimed) continue;
-      if (who.bit == 0 && !is_heard(file)) continue;
-      const level fallback = who.bit != 0   ? level::info
-                             : beside_owner ? level::fatal
-                                            : file.fallback.value;
+      if (who.bit == 0 && main_route(file.defaults) == 0) continue;
+      const level fallback = who.bit == 0 ? unless_covered : level::info;
       highest = louder(highest, quieter(rules.loudest(fallback), who.limit));
     }
     return highest;
   }
 
-  // In any file.
-  level loudest() const { return louder(loudest_asked(), level::info); }
-
-  // The same, without the main spec's default.
+  // Gives the loudest level that any spec asks for, in any file. No default of the main spec
+  // counts.
   SOTTO_DETAIL_COLD level loudest_asked() const {
     level highest = selections_.size() > 1 ? level::info : level::fatal;
-    for (const selection* each : selections_) {
+    for (const std::unique_ptr<selection>& each : selections_) {
       for (const spec_entry& entry : each->parsed().entries())
         highest = louder(highest, entry.threshold);
     }
     return highest;
   }
 
-  // The variable of the channel's owner, if the main spec leaves the file's threshold to it.
-  const int* variable_of(const known_file& file) const noexcept {
-    return selections_[0]->rules_of(file).winner(0) ? nullptr : file.fallback.variable;
+  // Says who decides which verbose statements are on in a file whose channel has an owner.
+  SOTTO_DETAIL_COLD threshold_source source_of_threshold(const known_file& file) const {
+    if (selections_[0]->rules_of(file).winner(0)) return threshold_source::specs;
+    return loudest(file, level::fatal) > level::info ? threshold_source::both
+                                                     : threshold_source::owner;
   }
 
+  // Lists each file's thresholds, and the entries that have matched nothing.
   SOTTO_DETAIL_COLD std::string explain() const {
     array<const known_file*> sorted;
-    for (const known_file* file = files_.first(); file; file = file->next) sorted.push_back(file);
-    if (!sorted.empty()) std::qsort(sorted.begin(), sorted.size(), sizeof(void*), compare_names);
+    for (const known_file* file : files_.by_number()) sorted.push_back(file);
+    std::sort(sorted.begin(), sorted.end(), [](const known_file* a, const known_file* b) {
+      const int order = a->name.compare(b->name);
+      return (order != 0 ? order : a->channel.compare(b->channel)) < 0;
+    });
     std::string text;
     for (const known_file* file : sorted) explain(text, *file);
-    for (const selection* each : selections_) each->list_unmatched(text);
+    for (const std::unique_ptr<selection>& each : selections_) each->list_unmatched(text);
     return text;
   }
 
  private:
-  bool is_heard(const known_file& file) const noexcept {
-    return main.exists || (file.owner_bit != 0 && main.owners_write);
+  // The number of a file that is not in the map, and whose rules are worked out at each use.
+  static constexpr std::size_t uncached_number = SIZE_MAX;
+
+  route stamped(route bits) const noexcept {
+    return route{generation_.load()} << generation_shift | bits;
   }
 
-  SOTTO_DETAIL_COLD route combine(const known_file& file, bool is_known, int line, level severity,
-                                  relayed verdict = relayed::no) const {
-    const level fallback = verdict == relayed::no   ? file.fallback.value
-                           : verdict == relayed::on ? level::all
-                                                    : level::fatal;
-    route ordinary = 0;
-    route unaffected = 0;  // by a claim
+  // Gives the outputs of a statement that the main spec enables. Beside another logger's output it
+  // sets only the bits of outputs that exist, so a relay can tell when sotto has nothing to do.
+  route main_route(const channel_defaults& defaults) const noexcept {
+    if (defaults.output == 0) return main.exists ? to_followers | main.settings_outputs : 0;
+    return defaults.output | (main.has_followers ? to_followers : 0) |
+           (main.is_named ? main.settings_outputs : 0);
+  }
+
+  // Asks each spec. An exclusive sink that selects the statement claims it, which takes it from all
+  // other outputs but the recorder and the clients, unless it is a FATAL.
+  SOTTO_DETAIL_COLD route combine(const known_file& file, int line, level severity,
+                                  const channel_defaults& defaults) const {
+    const bool is_cached = file.number != uncached_number;
+    route unless_claimed = 0;
+    route in_any_case = 0;
     bool claimed = false;
-    for (const selection* each : selections_) {
+    for (const std::unique_ptr<selection>& each : selections_) {
       const audience& who = each->who;
       file_rules worked_out;
-      if (!is_known) worked_out = each->parsed().rules_for(file.name, file.channel);
-      const file_rules& rules = is_known ? each->rules_of(file) : worked_out;
+      if (!is_cached) worked_out = each->parsed().rules_for(file.name, file.channel);
+      const file_rules& rules = is_cached ? each->rules_of(file) : worked_out;
       if (who.exclusive && !rules.selects(line)) continue;
       claimed = claimed || who.exclusive;
-      const level threshold = rules.threshold(line, who.bit == 0 ? fallback : level::info);
+      const bool is_main = who.bit == 0;
+      const level threshold = rules.threshold(line, is_main ? defaults.threshold : level::info);
       if (severity > quieter(threshold, who.limit)) continue;
-      if (who.bit != 0) {
-        (who.exclusive || who.sees_claimed ? unaffected : ordinary) |= who.bit;
-      } else if (verdict != relayed::no) {
-        // It names no output that is not there, so that a relay can tell when it has the only ones.
-        ordinary |= to_relay | (main.has_followers ? to_followers : 0) |
-                    (main.owners_write ? 0 : main.settings_outputs);
-      } else if (is_heard(file)) {
-        const bool to_owner = file.owner_bit != 0 && main.owners_write;
-        ordinary |= to_followers | (to_owner ? file.owner_bit : main.settings_outputs);
-      }
+      (who.exclusive || who.sees_claimed ? in_any_case : unless_claimed) |=
+          is_main ? main_route(defaults) : who.bit;
     }
-    const route bits = unaffected | (claimed && severity != level::fatal ? 0 : ordinary);
-    return bits == 0 ? 0 : route{generation_.load()} << generation_shift | bits;
-  }
-
-  SOTTO_DETAIL_COLD route route_of_stranger(const site& origin, relayed verdict) const {
-    known_file file{concat({origin.file}), concat({origin.channel})};
-    ask_owner(file);
-    return combine(file, false, origin.line, origin.severity, verdict);
-  }
-
-  SOTTO_DETAIL_COLD const known_file& resolve(known_file& file, level floor) {
-    file.floor = floor;
-    ask_owner(file);
-    for (selection* each : selections_) {
-      each->match_files(files_.first(), files_.size());
-      each->check_floor(file);
-    }
-    return file;
+    const route bits = in_any_case | (claimed && severity != level::fatal ? 0 : unless_claimed);
+    return bits == 0 ? 0 : stamped(bits);
   }
 
   SOTTO_DETAIL_COLD void ask_owner(known_file& file) const {
     for (const owned_channel& each : owners_) {
       if (each.name != file.channel) continue;
-      file.owner_bit = each.bit;
-      file.fallback = each.owner->threshold(file.name);
+      file.owner = each.owner;
+      file.defaults = {each.owner->threshold(file.name), main.is_named ? 0 : each.bit};
     }
   }
 
-  static int compare_names(const void* left, const void* right) noexcept {
-    const known_file& a = **static_cast<const known_file* const*>(left);
-    const known_file& b = **static_cast<const known_file* const*>(right);
-    const int order = a.name.compare(b.name);
-    return order != 0 ? order : a.channel.compare(b.channel);
-  }
-
   SOTTO_DETAIL_COLD void explain(std::string& text, const known_file& file) const {
-    buffer name;  // log_text takes any bytes
+    buffer name;  // It is escaped, since log_text takes any bytes for a file's name.
     append_escaped<escaping::one_line>(name, file.full_name());
     append_all(text, {name.view(), ": "});
-    for (const selection* each : selections_) {
+    for (const std::unique_ptr<selection>& each : selections_) {
       const audience& who = each->who;
       if (who.exclusive && !each->rules_of(file).selects_any_line()) continue;
       if (who.bit != 0)
@@ -247,7 +246,7 @@ class router {
   }
 
   known_files files_;
-  array<selection*> selections_;  // the main spec's is the first
+  std::vector<std::unique_ptr<selection>> selections_;  // the main spec's is the first
   array<owned_channel> owners_;
   std::atomic<std::uint32_t> generation_{1};
   route ever_exclusive_ = 0;  // the bits that an exclusive sink has had

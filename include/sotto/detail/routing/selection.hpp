@@ -1,4 +1,4 @@
-// One spec in force, and what it means for each known file.
+// Holds one spec that is in force, and what it means for each known file.
 #pragma once
 
 #include <string>
@@ -18,15 +18,18 @@ SOTTO_DETAIL_COLD std::string threshold_text(level threshold) {
   return concat({threshold == level::fatal ? "off" : level_name(threshold)});
 }
 
-// Who wants what a spec enables.
+// Describes the output that gets what a spec enables. The default stands for the main spec.
 struct audience {
-  const char* name = "";  // for explain(); empty for the main spec
-  route bit = 0;          // for the main spec, the router decides
+  const char* name = "";  // explain() prints it
+  route bit = 0;          // for the main spec, the router chooses the bits
   level limit = level::all;
   bool exclusive = false;     // it claims the statements that its paths and channels select
   bool sees_claimed = false;  // it gets those that another has claimed
 };
 
+// Each file is matched against the spec once, so routing a statement is only a look-up. A selection
+// belongs to the thread that made it until router::put, and the routing's lock guards it after
+// that.
 class selection {
  public:
   SOTTO_DETAIL_COLD selection(std::string_view text, const audience& wanted_by)
@@ -40,20 +43,12 @@ class selection {
   const spec& parsed() const noexcept { return spec_; }
   const file_rules& rules_of(const known_file& file) const noexcept { return files_[file.number]; }
 
-  // Works out the rules of the first `count` files, of which `first` is the first. Until the
-  // selection is in force this needs no lock, however many files and entries there are.
-  SOTTO_DETAIL_COLD void match_files(const known_file* first, std::size_t count) {
-    const std::size_t matched_before = files_.size();
-    const known_file* file = last_matched_;
-    while (files_.size() < count) {
-      last_matched_ = last_matched_ ? last_matched_->next : first;
-      match(*last_matched_, files_.emplace_back());
-    }
+  // Works out the rules of those of `known`, which is in order of number, that it has not yet seen.
+  SOTTO_DETAIL_COLD void match_files(const array<known_file*>& known) {
+    const std::size_t first_new = files_.size();
+    for (std::size_t i = first_new; i < known.size(); ++i) match(*known[i], files_.emplace_back());
     // Advice comes afterwards, since an entry may match any of those files.
-    for (std::size_t number = matched_before; number < count && !is_client(); ++number) {
-      file = file ? file->next : first;
-      advise(*file);
-    }
+    for (std::size_t i = first_new; i < known.size() && !is_client(); ++i) advise(*known[i]);
   }
 
   // Tells the user, once, that the spec asks for statements that were compiled out.
@@ -65,15 +60,16 @@ class selection {
           ", but it was compiled with the floor ", threshold_text(file.floor), " (SOTTO_FLOOR)"});
   }
 
-  // "2 (net/*=2), and by line: conn.cc:12=9"
+  // Appends the file's thresholds and their causes, as in "2 (net/*=2), and by line: conn.cc:12=9".
   SOTTO_DETAIL_COLD void describe(std::string& text, const known_file& file) const {
     const file_rules& rules = rules_of(file);
-    const bool has_owner = is_main() && file.owner_bit != 0;
+    const bool has_owner = is_main() && file.owner != nullptr;
     const spec_entry* entry = rules.winner(0);
     const std::string_view source = has_owner ? "the channel's own settings" : "the default";
-    append_all(text,
-               {threshold_text(rules.threshold(0, has_owner ? file.fallback.value : level::info)),
-                " (", entry ? entry->text : source, ")"});
+    append_all(
+        text,
+        {threshold_text(rules.threshold(0, has_owner ? file.defaults.threshold : level::info)),
+         " (", entry ? entry->text : source, ")"});
     const char* separator = ", and by line: ";
     for (const spec_entry* line : rules.line_entries())
       append_all(text, {std::exchange(separator, ", "), line->text});
@@ -91,7 +87,7 @@ class selection {
   enum class sighting : char { none, warned_of, matched };
 
   bool is_main() const noexcept { return *who.name == '\0'; }
-  // Its mistakes are reported in its own terminal.
+  // The mistakes in a client's spec are reported in its own terminal, and not by this process.
   bool is_client() const noexcept { return (who.bit & client_bits) != 0; }
 
   sighting& sighting_of(const spec_entry& entry) noexcept {
@@ -130,8 +126,7 @@ class selection {
 
   spec spec_;
   std::vector<file_rules> files_;  // by number
-  const known_file* last_matched_ = nullptr;
-  array<sighting> seen_;  // of each entry
+  array<sighting> seen_;           // says for each entry whether a file has matched it
   bool floor_noticed_ = false;
 };
 

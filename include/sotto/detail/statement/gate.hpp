@@ -22,7 +22,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD const call_site* bind_and_admit(
 // give the slot its threshold if it has none yet.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& slot, call_key key,
                                                                     const char* function) noexcept {
-  // Pairs with the release in catalog::bind_call.
+  // Pairs with the release in site_registry::bind_call.
   const call_table* calls = slot.calls.load(std::memory_order_acquire);
   const call_site* call = SOTTO_DETAIL_LIKELY(calls) ? calls->find(key, function) : nullptr;
   return SOTTO_DETAIL_LIKELY(call) ? if_on(*call) : bind_and_admit(slot, key, function);

@@ -1,4 +1,5 @@
-// glog's one state in a process: its output, and the hooks through which it calls the program.
+// Defines glog's one state in a process: its output, and the hooks through which it calls the
+// program.
 #pragma once
 
 #include <atomic>
@@ -12,6 +13,7 @@
 
 SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
 #include "../../../detail/platform/signal.hpp"
+#include "../../../detail/waiting/deadlines.hpp"
 #include "environment.hpp"
 #include "failure_writer.hpp"
 #include "line_hooks.hpp"
@@ -20,6 +22,8 @@ SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// It is never destroyed. Hooks run on the thread that logs, under the lock of glog_sinks and under
+// none of the engine's.
 class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
  public:
   SOTTO_DETAIL_COLD static glog_back_end& find(const glog_flag_source& flags) noexcept {
@@ -71,7 +75,7 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
 
   void post_with_hooks(draft* record) override {
     if (is_in_crash_handler()) return write_at_once(record);
-    if ((record->destination & to_followers) == 0) return post_draft(record);
+    if (!is_in_main_spec(record->destination)) return post_draft(record);
     draft_holder holder{record};
     const host_guard guard;
     const site origin = origin_of(*record);
@@ -90,7 +94,7 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
 
   SOTTO_DETAIL_COLD void expect_failure(const draft& record) override {
     if (!lines_.has_formatter() || (record.destination & channel_owner_bits) == 0) return;
-    const abort_deadline deadline(patience_seconds);
+    const abort_deadline timer(patience_seconds);
     const glog_message message = message_from(origin_of(record), message_of(record));
     const std::optional<std::string> prefix = lines_.custom_prefix(message);
     if (!prefix) return;
@@ -109,7 +113,7 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
       return false;
     });
     if (has_hooks()) {
-      const abort_deadline deadline(patience_seconds);
+      const abort_deadline timer(patience_seconds);
       if (lines_.has_loggers() && (failed.record.destination & channel_owner_bits) != 0) {
         lines_.write_to_loggers(message, lines_.custom_prefix(message));
         lines_.flush_loggers();
@@ -156,10 +160,10 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
   }
 
  private:
-  // During a failure a hook may be stalled, on this thread or another.
-  static constexpr unsigned patience_seconds = 10;
+  // A failure aborts after so long, since a hook may be stalled, on this thread or another.
+  static constexpr unsigned patience_seconds = deadline::stall_ms / 1000;
 
-  // What GetLogger gives at first. Programs wrap it, and call it from threads of their own.
+  // GetLogger gives one of these at first. Programs wrap it, and call it from threads of their own.
   class file_logger final : public google::base::Logger {
    public:
     file_logger(glog_back_end& owner, int severity) noexcept : owner_(owner), severity_(severity) {}
@@ -202,7 +206,7 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
     post_draft(line);
   }
 
-  // For a statement inside the crash handler, which holds the delivery lock.
+  // Writes the record of a statement inside the crash handler, which holds the delivery lock.
   SOTTO_DETAIL_COLD void write_at_once(draft* record) {
     const draft_holder holder{record};
     if ((record->destination & channel_owner_bits) == 0) return;
@@ -240,7 +244,8 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
     notice_hooks();
   }
 
-  // Returns false, for change().
+  // Brings up to date what statements know of the hooks. It moves no threshold, and so returns
+  // false.
   bool notice_hooks() noexcept {
     for (int each = 0; each < google::NUM_SEVERITIES; ++each)
       is_replaced_[each] = lines_.logger(each) != nullptr;

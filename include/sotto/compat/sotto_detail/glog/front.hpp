@@ -1,4 +1,4 @@
-// What glog's macros expand to.
+// Holds the classes and the inner macros that glog's statements and checks expand to.
 #pragma once
 
 #include <atomic>
@@ -17,6 +17,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// glog's front end, as statement.hpp describes one. It has no state.
 struct glog_front {
   static constexpr std::string_view channel = glog_state::channel;
   static constexpr const char* after_values = ") ";
@@ -35,7 +36,7 @@ struct glog_front {
   }
 };
 
-// A null pointer equals only another.
+// Implements CHECK_STREQ and its kin. A null pointer equals only another null pointer.
 SOTTO_DETAIL_OUTLINE draft_stream* compare_glog_texts(const dialect_check<glog_front>& check,
                                                       const char* a, const char* b,
                                                       bool wants_equal, letter_case letters) {
@@ -46,7 +47,7 @@ SOTTO_DETAIL_OUTLINE draft_stream* compare_glog_texts(const dialect_check<glog_f
   return &(check.failed() << " (" << (a ? a : "") << " vs. " << (b ? b : "") << ')');
 }
 
-// Two comparisons in one, with each operand evaluated once.
+// Implements CHECK_NEAR as two comparisons, with each operand evaluated once.
 template <class A, class B, class Margin>
 draft_stream* compare_glog_bounds(dialect_check<glog_front> check, const char* lower_lead,
                                   const A& a, const B& b, const Margin& margin) {
@@ -55,13 +56,15 @@ draft_stream* compare_glog_bounds(dialect_check<glog_front> check, const char* l
   return check.compare<relation::ge>(a, b - margin);
 }
 
-// What google::COUNTER prints. It is in the statement's stream, and so goes along with a fiber.
+// Gives the number that google::COUNTER prints. The statement's stream holds it, and not a
+// thread_local, so that it goes along with a fiber.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE long& occurrence_in(std::ostream& stream) {
   static const int index = std::ios_base::xalloc();
   return stream.iword(index);
 }
 
-// The first operand of a rate-limited statement. It ends before the stream is given back.
+// The first operand of a rate-limited statement. It stores the counter in the stream, and its
+// destructor clears that again before the stream is used for another statement.
 struct occurrence_mark {
   long number;
   std::ostream* marked = nullptr;
@@ -81,8 +84,9 @@ struct occurrence_mark {
   friend stripped_stream& operator<<(stripped_stream& stream, occurrence_mark&&) { return stream; }
 };
 
-// Lives as long as a rate-limited statement. The type of its lambda tells the statement, and so its
-// counters, from every other.
+// Decides whether a rate-limited statement logs this time, and lives as long as that statement.
+// Each statement passes a lambda of its own, and so instantiates static counters of its own. They
+// are atomic.
 class occurrence {
  public:
   occurrence_mark mark() const noexcept { return {static_cast<long>(number_)}; }

@@ -1,5 +1,5 @@
-// The program's prefix formatter and base::Loggers. They are its own code, so like its sinks they
-// run on the thread that logs, and never under the engine's locks.
+// Keeps and calls the program's prefix formatter and base::Loggers. They are its own code, so like
+// its sinks they run on the thread that logs, and never under the engine's locks.
 #pragma once
 
 #include <atomic>
@@ -17,7 +17,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// The flags that those threads need, in one word.
+// The flags that the hooks need. They fit one word, so that a thread can read them without a lock.
 struct alignas(8) glog_line_style {
   std::int32_t logbuflevel = 0;
   bool has_prefix = true;
@@ -38,7 +38,7 @@ SOTTO_DETAIL_DIALECT_END_BODY std::string glog_prefix(int severity, const char* 
   return concat({start, file, ":", line, "] "});
 }
 
-// Thread-safe.
+// It is thread-safe, under the lock of glog_sinks.
 class glog_line_hooks {
  public:
   // `files` are the four loggers that write to glog's own files.
@@ -54,7 +54,8 @@ class glog_line_hooks {
   }
   bool has_formatter() const noexcept { return has_formatter_.load(); }
 
-  // The formatter's prefix, if there is one to use. What it logs itself has glog's own.
+  // Runs the formatter, if there is one to use. A record that the formatter logs gets glog's own
+  // prefix.
   std::optional<std::string> custom_prefix(const glog_message& message) {
     const glog_line_style now = style.load();
     if (!has_formatter() || !now.has_prefix || !now.takes_formatter ||
@@ -73,7 +74,7 @@ class glog_line_hooks {
     return text.str() + ' ';
   }
 
-  // Null while it is glog's own file.
+  // Returns null while the severity goes to glog's own file.
   google::base::Logger* logger(int severity) const noexcept { return loggers_[severity].load(); }
   bool has_loggers() const noexcept { return logger(0) || logger(1) || logger(2) || logger(3); }
 
@@ -83,7 +84,7 @@ class glog_line_hooks {
     loggers_[severity].store(given == files_[severity] ? nullptr : given);
   }
 
-  // One may serve several severities.
+  // Deletes each logger once, though it may serve several severities.
   void delete_loggers() {
     for (auto& each : loggers_) {
       std::unique_lock lock(sinks_.mutex());
@@ -96,7 +97,8 @@ class glog_line_hooks {
     }
   }
 
-  // To the loggers of its severity and below. What one of them logs goes to glog's own files.
+  // Writes to the loggers of its severity and below. What one of them logs goes to glog's own
+  // files.
   void write_to_loggers(const glog_message& message, const std::optional<std::string>& prefix) {
     const glog_line_style now = style.load();
     if (!has_loggers() || !now.goes_to_files) return;
@@ -123,7 +125,7 @@ class glog_line_hooks {
     }
   }
 
-  // With its newline, and escaped as a file's lines are.
+  // Gives the whole line, with its newline, and escaped as a file's lines are.
   std::string line_of(const glog_message& message, const std::optional<std::string>& prefix) const {
     const glog_line_style now = style.load();
     std::string text = prefix.value_or("");

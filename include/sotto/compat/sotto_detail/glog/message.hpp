@@ -177,7 +177,7 @@ class LogMessage {
     detail::draft_stream& opened =
         detail::open_described<front>(request_.file, request_.line, level(), "") << text;
     detail::draft_holder holder{&opened.record()};
-    const bool is_on = (opened.record().destination & detail::to_followers) != 0;
+    const bool is_on = detail::is_in_main_spec(opened.record().destination);
     if (request_.text || request_.lines || request_.sink)
       detail::the_glog().give_copies(request_, text, is_on);
     if (is_on && method_) (this->*method_)();

@@ -1,4 +1,4 @@
-// What glog's flags and functions mean for thresholds, files and the console.
+// Applies glog's flags and functions to its thresholds, its files and the console.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +17,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// glog_back_end derives from it, and adds all that calls the program.
+// It never calls the program: glog_back_end derives from it, and adds all that does. Its public
+// functions are thread-safe, since they work inside change(), which holds the engine's locks.
 class SOTTO_DETAIL_LOCAL glog_output : public dialect_output, public glog_state {
  public:
   SOTTO_DETAIL_INLINE bool flags_differ() const noexcept {
@@ -117,15 +118,19 @@ class SOTTO_DETAIL_LOCAL glog_output : public dialect_output, public glog_state 
     return found;
   }
 
-  default_threshold threshold(std::string_view file) const override {
-    const glog_flag_source* const source = source_.load(std::memory_order_relaxed);
-    if (!source) return {};
+  level threshold(std::string_view file) const override {
     const glog_numbers& flags = setup_.numbers;
-    const std::optional<int> listed = modules_.level_of_file(file);
-    // Behind minloglevel the gate stays open, so that a VLOG sees it lowered.
-    if (flags.minloglevel > 0)
-      return {level_of_glog(flags.minloglevel), listed ? &every_level : source->verbosity};
-    return {threshold_for(listed.value_or(flags.v)), listed ? nullptr : source->verbosity};
+    if (!source_.load(std::memory_order_relaxed)) return level::info;
+    if (flags.minloglevel > 0) return level_of_glog(flags.minloglevel);
+    return threshold_for(modules_.level_of_file(file).value_or(flags.v));
+  }
+
+  const int* variable_for(std::string_view file) const noexcept override {
+    const glog_flag_source* const source = source_.load(std::memory_order_relaxed);
+    if (!source) return nullptr;
+    if (!modules_.level_of_file(file)) return source->verbosity;
+    // Behind minloglevel the gate stays open, so that a VLOG sees that flag lowered.
+    return setup_.numbers.minloglevel > 0 ? number_of(level::all) : nullptr;
   }
 
   void write(const routed_record& record) override {
@@ -203,7 +208,7 @@ class SOTTO_DETAIL_LOCAL glog_output : public dialect_output, public glog_state 
     streams.output.reserve_batch();
   }
 
-  // Returns whether they are the first.
+  // Follows these flags unless another module's came first. Returns whether it does.
   SOTTO_DETAIL_COLD bool offer_flags(const glog_flag_source& flags) noexcept {
     bool is_first = false;
     change([&] {
@@ -299,16 +304,15 @@ class SOTTO_DETAIL_LOCAL glog_output : public dialect_output, public glog_state 
     stream.write(record, format);
   }
 
-  // As much as a killed program loses on glog.
+  // The files are flushed after so many bytes, so a killed program loses no more than on glog.
   static constexpr std::size_t buffer_size = 4096;
-  static constexpr int every_level = static_cast<int>(level::all);
 
-  // What every statement reads is apart from what every record changes.
+  // Every statement reads these, so they do not share a cache line with what every record changes.
   alignas(128) std::atomic<const glog_flag_source*> source_{nullptr};
   glog_fingerprint_copy seen_{};
   std::atomic<std::uint32_t> crashed_thread_{0};
 
-  // Under the engine's locks.
+  // The engine's locks guard the rest.
   alignas(128) glog_setup setup_;
   encoder format_{"text"};
   encoder bare_format_{"text"};

@@ -1,4 +1,4 @@
-// glog's sinks. They run on the thread that logs, in both delivery modes.
+// Keeps and calls the program's google::LogSinks. They run on the thread that logs, in both modes.
 #pragma once
 
 #include <algorithm>
@@ -17,6 +17,7 @@
 #include "../../../detail/output/warning.hpp"
 #include "../../../detail/platform/clock.hpp"
 #include "../../../detail/platform/thread.hpp"
+#include "../../../detail/waiting/deadlines.hpp"
 #include "log_sink.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -25,6 +26,7 @@ inline std::string_view without_newline(std::string_view text) noexcept {
   return text.substr(0, text.size() - (text.ends_with('\n') ? 1 : 0));
 }
 
+// A copy of one record, in the form that the program's hooks take.
 struct glog_message {
   void send_to(google::LogSink& target) const {
     target.send(as_severity(severity), file.c_str(), base_name(file).data(), line, time,
@@ -38,6 +40,7 @@ struct glog_message {
   google::LogMessageTime time{std::chrono::system_clock::now()};
 };
 
+// Sets a flag until its scope ends, even if a hook throws or ends the thread.
 struct raised_flag {
   explicit raised_flag(bool& target) noexcept
       : flag(target), was_raised(std::exchange(flag, true)) {}
@@ -47,7 +50,9 @@ struct raised_flag {
   bool was_raised;
 };
 
-// Thread-safe. A sink may add and remove sinks, itself included.
+// It is thread-safe. Its lock is held while a hook runs, so that calls never overlap, as in glog.
+// The lock is recursive because a hook may log, and may add and remove sinks, itself included. It
+// has no rank, since the program's code runs under it and may take any lock of sotto's.
 class glog_sinks {
  public:
   // Keeps their number in `count`, for statements to read.
@@ -68,7 +73,7 @@ class glog_sinks {
     if (sending_ || has_visit(&visit::thread, thread_id())) return;
     while (has_visit(&visit::target, target)) {
       lock.unlock();
-      sleep_ms(1);
+      sleep_ms(deadline::nap_ms);
       lock.lock();
     }
   }
@@ -101,7 +106,7 @@ class glog_sinks {
     }
   }
 
-  // To one that has not been added.
+  // Sends to a sink that need not have been added, for LOG_TO_SINK.
   void send_only_to(google::LogSink& target, const glog_message& message) {
     const host_guard guard;
     std::unique_lock lock(mutex_);
@@ -123,7 +128,7 @@ class glog_sinks {
     });
   }
 
-  // The other threads are gone, whatever they held.
+  // Frees the lock in a forked child, where the thread that held it is gone.
   void after_fork() noexcept {
     std::construct_at(&mutex_);
     sending_ = false;

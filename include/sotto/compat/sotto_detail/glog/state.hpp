@@ -1,4 +1,5 @@
-// What glog's statements and functions know of its one state in a process.
+// Declares what glog's statements and functions need of its back end, so that they compile without
+// it.
 #pragma once
 
 #include <atomic>
@@ -24,10 +25,10 @@ constexpr level level_of_glog(int severity) {
   return severity <= google::GLOG_INFO ? level::info : to_level(-1 - std::int64_t{severity});
 }
 
-// For RAW_LOG, which may not ask the back end. Shared between modules as the flags are.
+// RAW_LOG reads this, since it may not call the back end. Modules share it as they share the flags.
 SOTTO_DETAIL_EXPORT inline constinit std::atomic<bool> glog_writes_files{false};
 
-// The line of a record that is written without a prefix.
+// A record that has this as its line is written without a prefix.
 inline constexpr int glog_no_prefix = -1;
 
 // What a google::LogMessage has been asked to do with its text.
@@ -49,20 +50,21 @@ struct glog_formatter {
   void* data = nullptr;
 };
 
-// With a slash at its end.
+// Gives the folder for log files while log_dir names none, with a slash at its end.
 SOTTO_DETAIL_DIALECT_END std::string glog_temporary_folder();
-// A draft's message, with its newlines and other control bytes escaped.
+// Gives a draft's message, with its newlines and other control bytes escaped.
 SOTTO_DETAIL_DIALECT_END std::string as_one_line(const draft&);
 
 class glog_state;
 struct glog_flag_source;
 
-// The flags of the calling module count, unless another's do already.
+// Finds or makes the state. It follows the calling module's flags, unless it follows another's
+// already.
 SOTTO_DETAIL_DIALECT_END glog_state& find_glog() noexcept;
-// They count from now on.
+// Implements InitGoogleLogging, after which the calling module's flags are the ones that count.
 SOTTO_DETAIL_DIALECT_END void initialize_glog(std::string_view program);
 
-// What glog_front does.
+// These three are the bodies of glog_front's functions.
 SOTTO_DETAIL_DIALECT_END void prepare_glog(bool first_verbose) noexcept;
 SOTTO_DETAIL_DIALECT_END void post_glog(draft_stream&);
 SOTTO_DETAIL_DIALECT_END fatal_error report_glog_failure(draft_stream&, const void* caller);
@@ -73,6 +75,8 @@ class glog_state {
   static constexpr std::string_view channel = "glog";
   SOTTO_DETAIL_LOCAL static glog_state& find() noexcept { return find_glog(); }
 
+  // Writes the records so far, and copies the flags again. `may_be_off` says that the statement
+  // which asks may make no record.
   virtual void follow_flags(bool may_be_off) noexcept = 0;
 
   // `flags` are the ones that count from now on.
@@ -87,7 +91,7 @@ class glog_state {
 
   // Log files are deleted once they are this old. A negative age turns that off.
   virtual void clean_files_after(std::int64_t seconds) = 0;
-  // Also those that the program's loggers keep.
+  // Flushes glog's own files, and the program's loggers.
   virtual void flush_files() = 0;
   // The result lasts for the life of the process.
   virtual const std::vector<std::string>& folders() = 0;
@@ -115,7 +119,7 @@ class glog_state {
   virtual void tell_program(const failure&) = 0;
   virtual void reprint_failure() = 0;
 
-  // To the request's string and vector, and if the statement is on to its sink.
+  // Gives the text to the request's string and vector, and to its sink if the statement is on.
   virtual void give_copies(const glog_request&, const std::string& text, bool is_on) = 0;
 
   using writer_function = void (*)(const char* line, std::size_t size);

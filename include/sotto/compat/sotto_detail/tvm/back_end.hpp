@@ -1,4 +1,4 @@
-// TVM's one state in a process: what TVM_LOG_DEBUG turns on, and how its lines look.
+// Defines TVM's one state in a process, which reads TVM_LOG_DEBUG and prints TVM's lines.
 #pragma once
 
 #include <string>
@@ -12,6 +12,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// It is never destroyed. Its levels never change, and the delivery lock guards its encoders.
 class SOTTO_DETAIL_LOCAL tvm_output final : public dialect_output, public tvm_state {
  public:
   static tvm_output& find() noexcept { return find_or_make<tvm_output>(channel); }
@@ -31,13 +32,13 @@ class SOTTO_DETAIL_LOCAL tvm_output final : public dialect_output, public tvm_st
     return innermost;
   }
 
-  default_threshold threshold(std::string_view file) const override {
+  level threshold(std::string_view file) const override {
     const named_level* fallback = nullptr;
     for (const named_level& each : levels_) {
-      if (key_for(each.name) == key_for(file)) return {threshold_for(each.verbosity)};
+      if (key_for(each.name) == key_for(file)) return threshold_for(each.verbosity);
       if (!fallback && (each.name == "*" || same_word(each.name, "DEFAULT"))) fallback = &each;
     }
-    return {fallback ? threshold_for(fallback->verbosity) : level::info};
+    return fallback ? threshold_for(fallback->verbosity) : level::info;
   }
 
   void write(const routed_record& record) override {

@@ -14,6 +14,7 @@
 
 namespace spdlog::details {
 
+// It has no lock: the sink that owns it has. While its file is open, dialect::open_files lists it.
 class file_helper {
  public:
   file_helper() = default;

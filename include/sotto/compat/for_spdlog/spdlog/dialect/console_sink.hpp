@@ -1,4 +1,4 @@
-// What the plain and the coloured console sinks have in common.
+// Holds what the plain and the coloured console sinks have in common.
 #pragma once
 
 #include <cstdio>
@@ -14,7 +14,8 @@
 namespace spdlog::dialect {
 
 // It writes through stdio, so its lines stay in order with the program's own. It is silent while
-// sotto's settings name a file or a console, which then has the records.
+// sotto's settings name a file or a console, which then has the records. Its lock is the one that
+// `ConsoleMutex` gives, which all console sinks of that kind share.
 template <class ConsoleMutex>
 class console_sink : public sinks::sink {
  public:

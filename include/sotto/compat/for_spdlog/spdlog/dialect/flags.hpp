@@ -1,4 +1,4 @@
-// What each flag of a pattern prints.
+// Renders each flag of spdlog's patterns, and applies its padding.
 #pragma once
 
 #include <chrono>
@@ -13,7 +13,7 @@
 
 namespace spdlog::dialect {
 
-// Those that change at most once a second, and the others.
+// The flags of the first list change at most once a second, and so can be cached.
 inline constexpr std::string_view time_flags = "aAbhBcCYDxmdHIMSprRTXzE";
 inline constexpr std::string_view record_flags = "vnlLtPefF^$@sg#!oiuO&";
 
@@ -26,7 +26,7 @@ inline void append(memory_buf_t& line, std::string_view text) {
   details::fmt_helper::append_string_view(text, line);
 }
 
-// Of the text from `start` on.
+// Pads or cuts the text from `start` on.
 inline void apply_padding(memory_buf_t& line, std::size_t start, const details::padding_info& how) {
   using side = details::padding_info::pad_side;
   const std::size_t size = line.size() - start;
@@ -42,7 +42,7 @@ inline void apply_padding(memory_buf_t& line, std::size_t start, const details::
   std::char_traits<char>::assign(text + before + size, blanks - before, ' ');
 }
 
-// Not strftime, whose names follow the locale.
+// It does not use strftime, whose names follow the locale.
 inline void append_time_flag(memory_buf_t& line, char flag, const std::tm& time,
                              std::chrono::seconds since_epoch) {
   using namespace details::fmt_helper;

@@ -1,4 +1,4 @@
-// A logger's records on their way to its sinks, at once or from sotto's queues.
+// Takes a logger's records to its sinks, at once or from sotto's queues.
 #pragma once
 
 #include <cstdio>
@@ -21,8 +21,9 @@ SOTTO_SPDLOG_BODY void append_formatted(memory_buf_t& text, fmt::string_view for
   fmt::vformat_to(fmt::appender(text), format, arguments);
 }
 
-// The files and functions of queued records as C strings. Sinks take those for literals and keep
-// them, so they last, up to a limit. Only the thread that is calling sotto's sinks uses it.
+// Keeps the files and functions of queued records as C strings. Sinks take those for literals and
+// keep them, so they last, up to a limit. It has no lock, since queued records are written by one
+// thread at a time.
 struct place_names {
   static constexpr const char* shared_name = "spdlog places ";
   static constexpr std::size_t byte_limit = 1 << 20;

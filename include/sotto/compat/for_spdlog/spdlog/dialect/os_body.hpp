@@ -1,4 +1,5 @@
-// The only file of the dialect that knows which system it is on.
+// Defines the functions of details/os.h. It is the only file of the dialect that knows which system
+// it is on.
 #pragma once
 
 #include <sys/stat.h>

@@ -1,4 +1,5 @@
-// The registry's functions.
+// Defines the functions of details::registry. Each takes care to destroy loggers and sinks outside
+// the registry's lock, since their destructors may log.
 #pragma once
 
 #include <algorithm>

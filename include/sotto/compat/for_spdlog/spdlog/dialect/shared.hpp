@@ -1,4 +1,7 @@
-// What all the loggers and sinks of a process share.
+// Holds what all the loggers and sinks of a process share.
+//
+// The dialect is built on sotto's public API alone, and its locks are held around the program's
+// sinks. So they are those of the standard library, and have no rank among sotto's.
 #pragma once
 
 #include <atomic>
@@ -16,7 +19,9 @@ inline constexpr std::size_t default_async_q_size = 8192;  // sotto's default qu
 
 namespace spdlog::dialect {
 
-// Modules share it only if they agree on the layout of the dialect's classes, and so of fmt's.
+// Finds the process's one `State`, and caches the pointer in this module. Modules share the state
+// only if they have the same versions of sotto and fmt, which decide the layout of the dialect's
+// classes.
 template <class State>
 class process_wide {
  public:
@@ -39,6 +44,7 @@ class process_wide {
 
 class async_sink_call;
 
+// A process has one, which is never destroyed. Each member is a lock, is atomic, or names its lock.
 struct shared {
   static constexpr const char* shared_name = "spdlog ";
   SOTTO_SPDLOG_GATE static shared& get() { return process_wide<shared>::get(); }
@@ -57,14 +63,15 @@ struct shared {
   // Null until spdlog::mdc is used. Gives the calling thread's map; without `makes`, null for none.
   std::atomic<void* (*)(bool makes)> find_thread_keys{nullptr};
 
-  // Held around the sinks of async loggers, which count on being called by one thread at a time.
+  // It is held around the sinks of async loggers, which count on being called by one thread at a
+  // time. It is recursive, because such a sink may log.
   std::recursive_mutex async_sinks;
   const async_sink_call* innermost_call = nullptr;  // under that lock
 
   std::atomic<std::size_t> largest_pool{details::default_async_q_size};  // in records
 };
 
-// Lives while a sink of an async logger runs.
+// Holds that lock while a sink of an async logger runs, and notes which sink it is.
 class async_sink_call {
  public:
   explicit async_sink_call(const void* sink) : sink_(sink) { state_.innermost_call = this; }
