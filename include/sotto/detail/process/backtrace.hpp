@@ -77,10 +77,11 @@ class SOTTO_DETAIL_LOCAL symbolizer {
            name.starts_with("_ZZN5sotto");
   }
 
+  // Whether the file is one of sotto's headers, whose code may be inlined into the caller. The
+  // folders are named, since a user's project may also be in a folder called sotto.
   static bool is_own_file(std::string_view path) {
-    return path_matches("sotto/detail/statement/*.hpp", path) ||
-           path_matches("sotto/detail/values/*.hpp", path) || path_matches("sotto/log.hpp", path) ||
-           path_matches("sotto/compat/*", path);
+    return path_matches("sotto/detail/*", path) || path_matches("sotto/compat/*", path) ||
+           path_matches("sotto/log.hpp", path);
   }
 
   static void append_line(std::string& text, std::size_t number, const source_position& position,

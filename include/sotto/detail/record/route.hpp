@@ -1,4 +1,4 @@
-// Where a record goes.
+// Defines the route, which says to which outputs a record goes.
 #pragma once
 
 #include <cstdint>
@@ -7,7 +7,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// 0 for a statement that is off. Otherwise:
+// A route is 0 for a statement that is off. Any other is laid out like this:
 //
 //   63             36 35                  0
 //   +----------------+---------------------+
@@ -20,8 +20,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 using route = std::uint64_t;
 
 inline constexpr route to_recorder = 1;
-inline constexpr route to_console = 2;    // that of the settings
-inline constexpr route to_file = 4;       // the same
+inline constexpr route to_console = 2;    // the console that the settings name
+inline constexpr route to_file = 4;       // the file that the settings name
 inline constexpr route to_followers = 8;  // the sinks that follow the main spec
 inline constexpr route channel_owner_bits = 0x30;
 // This bit names no output. The record is dropped if its queue is full, whatever the settings say.
@@ -31,7 +31,7 @@ inline constexpr route may_drop = 0x40;
 inline constexpr route to_relay = 0x80;
 inline constexpr route own_spec_bits = 0xffffff00;
 inline constexpr int own_spec_limit = 24;
-inline constexpr route client_bits = 0xf00000000;  // of the control socket
+inline constexpr route client_bits = 0xf00000000;  // one for each tail or top on the control socket
 inline constexpr int client_limit = 4;
 inline constexpr int generation_shift = 36;
 inline constexpr route every_bit = (route{1} << generation_shift) - 1;
@@ -44,7 +44,7 @@ constexpr std::uint32_t generation_of(route destination) {
   return static_cast<std::uint32_t>(destination >> generation_shift);
 }
 
-// Whether it goes anywhere but to the recorder.
+// Whether the record goes anywhere but to the recorder.
 constexpr bool is_delivered(route destination) {
   return (destination & every_bit & ~to_recorder) != 0;
 }
