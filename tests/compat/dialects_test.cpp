@@ -54,6 +54,14 @@ TEST_CASE("a VLOG follows each change of the flags and of the spec") {
         "v raised|spec elsewhere|minloglevel lowered|");
 }
 
+TEST_CASE("the recorder does not move the count of a verbose rate limit") {
+  const support::scratch_folder folder;
+  const std::string recorded = GENERATE("", "1");
+  CHECK(messages("glog_limits_verbose_rates",
+                 {{"SOTTO_RECORD", recorded}, {"XDG_RUNTIME_DIR", folder.path()}}) ==
+        "first 5|every 5 counter 1|hourly 5|first 6|every 8 counter 4|");
+}
+
 TEST_CASE("a bad GLOG_ value gives one warning, and the rest applies") {
   const std::string text = messages(
       "glog_levels", {{"GLOG_v", "two"}, {"GLOG_vmodule", " nonsense ;, glog_scenarios = 1\r\n"}});

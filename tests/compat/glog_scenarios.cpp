@@ -61,6 +61,15 @@ CHILD_SCENARIO(glog_follows_changes) {
   probe("minloglevel lowered");
 }
 
+CHILD_SCENARIO(glog_limits_verbose_rates) {
+  for (int i = 0; i < 10; ++i) {
+    if (i == 5) FLAGS_v = 1;
+    VLOG_FIRST_N(1, 2) << "first " << i;
+    VLOG_EVERY_N(1, 3) << "every " << i << " counter " << google::COUNTER;
+    VLOG_EVERY_T(1, 3600) << "hourly " << i;
+  }
+}
+
 CHILD_SCENARIO(glog_records_history) {
   VLOG(2) << "quiet detail";
   FLAGS_v = 1;
