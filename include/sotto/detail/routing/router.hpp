@@ -126,8 +126,13 @@ class router {
     if (generation_of(stale) == 0) return stale;  // it was made by hand
     constexpr route chosen_anew = own_spec_bits | client_bits;
     const route fresh = route_of(origin) & every_bit & ~to_recorder;
-    const route kept = stale & every_bit & ~chosen_anew;
+    route kept = stale & every_bit & ~chosen_anew;
     const bool was_claimed = !is_delivered(kept) && (stale & ever_exclusive_) != 0;
+    // A record that is claimed by now goes only to the sinks that claim it.
+    for (const std::unique_ptr<selection>& each : selections_) {
+      if (each->who.exclusive && (fresh & each->who.bit) != 0 && origin.severity != level::fatal)
+        kept &= to_recorder;
+    }
     return stamped(kept | (was_claimed ? fresh : fresh & chosen_anew));
   }
 
