@@ -15,6 +15,7 @@
 #include <sotto/log.hpp>
 #include <thread>
 
+#include "setting.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -39,11 +40,6 @@ progress read_progress(const std::string& path) {
   progress completed{};
   std::memcpy(completed.data(), support::read_file(path).data(), sizeof completed);
   return completed;
-}
-
-unsigned long setting(const char* variable, unsigned long otherwise) {
-  const char* value = std::getenv(variable);
-  return value != nullptr ? std::stoul(value) : otherwise;
 }
 
 // Returns the number of records.
@@ -94,9 +90,10 @@ CHILD_SCENARIO(logs_until_killed) {
   for (;;) pause();
 }
 
-TEST_CASE("after SIGKILL a dump holds each thread's newest record, with no gap and nothing torn") {
-  const auto kills = setting("STRESS_KILLS", 12);
-  const auto seed = setting("STRESS_SEED", 1);
+TEST_CASE("after SIGKILL a dump holds each thread's newest record, with no gap and nothing torn",
+          "[kills]") {
+  const auto kills = stress::setting("STRESS_KILLS", 12);
+  const auto seed = stress::setting("STRESS_SEED", 1);
   std::mt19937_64 random(seed);
   std::size_t records = 0;
   for (unsigned long round = 0; round < kills; ++round) {
