@@ -13,7 +13,7 @@
 #pragma once
 
 #include "context.hpp"
-#include "detail/statement/task_executor.hpp"
+#include "detail/contexts/task_executor.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 

@@ -9,8 +9,8 @@
 #include <type_traits>
 #include <utility>
 
+#include "detail/contexts/task_handle.hpp"
 #include "detail/record/shared_items.hpp"
-#include "detail/statement/task_handle.hpp"
 #include "log.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {

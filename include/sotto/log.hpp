@@ -18,6 +18,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "detail/contexts/scope.hpp"
 #include "detail/statement/given_record.hpp"
 #include "detail/statement/macros.hpp"
 #include "detail/values/text_or_null.hpp"

@@ -19,8 +19,8 @@
 #include <string>
 #include <string_view>
 
+#include "detail/contexts/task_handle.hpp"
 #include "detail/statement/relay_front.hpp"
-#include "detail/statement/task_handle.hpp"
 #include "log.hpp"
 #include "record.hpp"
 

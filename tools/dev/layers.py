@@ -33,6 +33,7 @@ ARROWS: dict[str, list[str]] = {
     "port": ["record"],
     "values": ["port"],
     "statement": ["values"],
+    "contexts": ["statement"],
     "render": ["record"],
     "compact": ["render"],
     "scopes": ["output"],
@@ -44,7 +45,7 @@ ARROWS: dict[str, list[str]] = {
     "settings": ["files", "delivery"],
     "engine": ["routing", "settings"],
     "process": ["engine"],
-    PUBLIC: ["statement", "process"],
+    PUBLIC: ["contexts", "process"],
     "compat": [PUBLIC],
     SPDLOG: [PUBLIC],
 }

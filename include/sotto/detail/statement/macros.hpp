@@ -17,7 +17,6 @@
 #include "ending.hpp"
 #include "level_macros.hpp"
 #include "rate.hpp"
-#include "scope.hpp"
 
 #ifdef NDEBUG
 #define SOTTO_DETAIL_DEBUG_BUILD false

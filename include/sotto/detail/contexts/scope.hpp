@@ -8,11 +8,11 @@
 #include <string_view>
 #include <type_traits>
 
+#include "../statement/format.hpp"
+#include "../statement/pack.hpp"
+#include "../statement/post.hpp"
 #include "../values/text_or_null.hpp"
 #include "../values/value.hpp"
-#include "format.hpp"
-#include "pack.hpp"
-#include "post.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

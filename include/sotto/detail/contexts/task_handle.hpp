@@ -4,7 +4,7 @@
 #include <string_view>
 #include <utility>
 
-#include "post.hpp"
+#include "../statement/post.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
