@@ -3,11 +3,15 @@ if not is_variable('sotto_tool')
   subdir_done()
 endif
 
+allocator_host = executable('allocator_host', 'allocator_host.cpp',
+  dependencies: [runtime_dep, glog_headers_dep])
+
 life_test = executable('life_test',
-  'common.cpp', 'crash_test.cpp', 'ending_test.cpp',
+  'allocator_test.cpp', 'common.cpp', 'crash_test.cpp', 'ending_test.cpp',
   'floor_debug.cpp', 'floor_release.cpp', 'host_test.cpp',
   'life_test.cpp', '../../recorder/recorder_test.cpp', '../../recorder/recording_files_test.cpp',
   '../../recorder/ended_recordings_test.cpp', '../../recorder/other_outputs_test.cpp',
   dependencies: test_dep,
 )
-test('life', life_test, depends: [sotto_tool, plugins, plain_host], kwargs: test_options)
+test('life', life_test, depends: [sotto_tool, plugins, plain_host, allocator_host],
+  kwargs: test_options)

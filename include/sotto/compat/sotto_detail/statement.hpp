@@ -85,8 +85,10 @@ template <class Front>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft_stream& open_described(const char* file, int line,
                                                                      level severity,
                                                                      const char* function) {
+  const site origin{severity, line, file, function, Front::channel};
+  if (severity == level::fatal) make_room_for_failure(origin, {}, {});
   Front::prepare(false);
-  return open_at({severity, line, file, function, Front::channel});
+  return open_at(origin);
 }
 
 // A statement that takes its operands, and posts its record when the expression ends.

@@ -24,6 +24,7 @@ struct alignas(128) thread_state : producer {
   thread_label label;
   bool announced = false;  // its label is in the queue
   bool forking = false;    // between sotto's fork handlers
+  bool is_busy = false;    // it is delivering a record, or renewing the engine after a fork
   bool in_use = false;
 
   thread_scopes open_scopes{scopes, label};
@@ -38,7 +39,6 @@ struct alignas(128) thread_state : producer {
   record_counts counts;  // of every thread that has had this state
   record_editor editor;
   buffer edited;
-  bool is_edited = false;  // the record that it is about to submit
 
   std::int64_t now() noexcept { return read_clock ? read_clock(*this) : wall_time(); }
 
@@ -64,6 +64,20 @@ struct alignas(128) thread_state : producer {
     while (spare_drafts) free_draft(std::exchange(spare_drafts, spare_drafts->next_spare));
     spare_draft_count = 0;
   }
+};
+
+// Marks a thread as busy until its scope ends, for reentry_check.
+class busy_mark {
+ public:
+  explicit busy_mark(thread_state& self) noexcept
+      : flag_(self.is_busy), was_busy_(std::exchange(flag_, true)) {}
+  busy_mark(const busy_mark&) = delete;
+  busy_mark& operator=(const busy_mark&) = delete;
+  ~busy_mark() { flag_ = was_busy_; }
+
+ private:
+  bool& flag_;
+  bool was_busy_;
 };
 
 // A state passes from a thread that has ended to a new one. It is not freed meanwhile, so a stale
@@ -134,6 +148,7 @@ class thread_registry {
     state.pending.close();
     for (std::atomic<const void*>& frame : state.formatter_frames) frame.store(nullptr);
     state.fatal_handler_frame.store(nullptr);
+    state.is_busy = false;
     state.in_use = false;
     unused_.push_back(&state);
   }

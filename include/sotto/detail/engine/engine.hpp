@@ -7,6 +7,7 @@
 #include "../record/draft_stream.hpp"
 #include "mode_choice.hpp"
 #include "output_set.hpp"
+#include "reentry.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -14,7 +15,10 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // it of forks, exit and crashes. Thread-safe. No code of the user's runs under its lock.
 class engine final : public port, delivery_host {
  public:
-  SOTTO_DETAIL_COLD engine() = default;
+  SOTTO_DETAIL_COLD engine() {
+    reentry_.watch(mutex_);
+    reentry_.watch(routing_.mutex());
+  }
   // No other thread may be using it.
   SOTTO_DETAIL_COLD ~engine() {
     delivery_.writer().stop();
@@ -26,20 +30,42 @@ class engine final : public port, delivery_host {
   routing& routes() noexcept { return routing_; }
   output_set& outputs() noexcept { return outputs_; }
   delivery& records() noexcept { return delivery_; }
+  reentry_check& reentry() noexcept { return reentry_; }
+
+  // Whether a statement on this thread would come from inside sotto's own work. The calls of port
+  // then take no lock.
+  SOTTO_DETAIL_OUTLINE bool is_reentered() const noexcept {
+    return reentry_.is_reentered(known_thread());
+  }
 
   const call_site& bind_call(module& owner, file_slot& slot, call_key key,
                              const char* function) noexcept override {
+    if (is_reentered()) {
+      if (routing_.may_want(level_of(key))) reentry_.count_lost();
+      return off_;
+    }
     const host_guard guard;
     return routing_.bind_call(owner, slot, key, function);
   }
 
   site_id bind_format(const call_site& call, std::string_view format) noexcept override {
+    if (is_reentered()) {
+      // This keeps the record from the fast path, so that it comes to submit().
+      if (thread_state* const self = known_thread()) self->expire();
+      return self_described;
+    }
     const host_guard guard;
     return routing_.bind_format(call, format);
   }
 
-  // Gives the thread a state if it has none, and brings that up to date with the settings.
   SOTTO_DETAIL_COLD cached_producer attach_thread() noexcept override {
+    if (!is_reentered()) return attach();
+    producer& self = known_thread() ? *known_thread() : reentry_check::stand_in();
+    return {&self, self.epoch.load(std::memory_order_relaxed) - 1};  // stale from the start
+  }
+
+  // Gives the thread a state if it has none, and brings that up to date with the settings.
+  SOTTO_DETAIL_COLD cached_producer attach() noexcept {
     const host_guard guard;
     thread_state* self = known_thread();
     // A fork handler of the host's may come before sotto's in the child.
@@ -63,11 +89,13 @@ class engine final : public port, delivery_host {
 
   route route_of(const site& origin) noexcept override {
     if (!routing_.may_want(origin.severity)) return 0;
+    if (is_reentered()) return to_recorder;  // any route will do: submit() counts it as lost
     const host_guard guard;
     return routing_.route_of(origin);
   }
 
   found_site bind_given(const given_identity& wanted, const site& origin) noexcept override {
+    if (is_reentered()) return {to_recorder, nullptr};  // as in route_of()
     const host_guard guard;
     return routing_.bind_given(wanted, origin);
   }
@@ -90,14 +118,15 @@ class engine final : public port, delivery_host {
   const relay_hints& hints() noexcept override { return routing_.hints(); }
 
   void submit(producer& source, route destination, site_id site, std::string_view items) override {
+    if (SOTTO_DETAIL_UNLIKELY(source.is_stand_in)) return reentry_.count_lost();
     auto& self = static_cast<thread_state&>(source);
+    if (reentry_.is_reentered(&self)) return reentry_.count_lost();
+    const busy_mark busy(self);
     contain(
         [&] {
-          if (SOTTO_DETAIL_UNLIKELY(self.editor.is_active()) &&
-              !std::exchange(self.is_edited, false))
-            return submit_edited(self, destination, site, items);
-          if ((destination & to_recorder) != 0) record(self, site, items);
-          if (is_delivered(destination)) delivery_.submit(self, destination, site, items);
+          SOTTO_DETAIL_UNLIKELY(self.editor.is_active())
+          ? submit_edited(self, destination, site, items)
+          : submit_as_is(self, destination, site, items);
         },
         [&self](const char*) { count_lost_for_memory(self.counts); });
   }
@@ -113,17 +142,20 @@ class engine final : public port, delivery_host {
 
   SOTTO_DETAIL_COLD std::uint64_t count(tally which) noexcept {
     const lock_holder lock(mutex_);
-    return delivery_.count(which) + threads_.sum(which) - before_fork_.get(which);
+    return delivery_.count(which) + threads_.sum(which) +
+           (which == tally::lost ? reentry_.lost() : 0) - before_fork_.get(which);
   }
 
-  void wake_writer() noexcept override { delivery_.wake_writer(this_thread()); }
+  void wake_writer() noexcept override {
+    if (!is_reentered()) delivery_.wake_writer(this_thread());
+  }
 
   // Null on a thread that has never used the engine. Safe in a signal handler.
   thread_state* known_thread() const noexcept { return static_cast<thread_state*>(current_.get()); }
 
   SOTTO_DETAIL_OUTLINE thread_state& this_thread() noexcept {
     thread_state* const self = known_thread();
-    return self && !self->forking ? *self : static_cast<thread_state&>(*attach_thread().state);
+    return self && !self->forking ? *self : static_cast<thread_state&>(*attach().state);
   }
 
   int thread_count() noexcept {
@@ -307,6 +339,7 @@ class engine final : public port, delivery_host {
   // The thread that is forking holds every lock.
   SOTTO_DETAIL_COLD void renew_if_child(thread_state& survivor) SOTTO_DETAIL_UNCHECKED {
     if (survivor.label.process == process_id()) return;
+    const busy_mark busy(survivor);
     mode_.note_fork();
     zone_after_fork();
     delivery_.renew_in_child();
@@ -329,12 +362,17 @@ class engine final : public port, delivery_host {
     threads_.expire_all();
   }
 
+  SOTTO_DETAIL_INLINE void submit_as_is(thread_state& self, route destination, site_id site,
+                                        std::string_view items) {
+    if ((destination & to_recorder) != 0) record(self, site, items);
+    if (is_delivered(destination)) delivery_.submit(self, destination, site, items);
+  }
+
   SOTTO_DETAIL_COLD void submit_edited(thread_state& self, route destination, site_id site,
                                        std::string_view items) {
     buffer edited = std::move(self.edited);  // a sink may log on this thread meanwhile
     self.editor.edit(edited, items);
-    self.is_edited = true;
-    submit(self, destination, site, edited.view());
+    submit_as_is(self, destination, site, edited.view());
     edited.clear();
     self.edited.swap(edited);
   }
@@ -400,6 +438,8 @@ class engine final : public port, delivery_host {
 
   routing routing_;
   delivery delivery_{routing_.sites(), routing_.generation(), *this};
+  reentry_check reentry_{delivery_};
+  const call_site off_{};  // for a statement that cannot be bound now
   output_set outputs_{delivery_, routing_};
   std::atomic<const recorder*> crash_history_{nullptr};
 

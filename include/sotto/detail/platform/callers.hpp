@@ -62,4 +62,19 @@ SOTTO_DETAIL_COLD std::uintptr_t stack_identity() noexcept {
   return outermost;
 }
 
+// Whether the unwinder finds the frame of a signal among the callers of this function.
+SOTTO_DETAIL_COLD bool is_in_signal_handler() noexcept {
+  int was_interrupted = 0;
+#if !defined(_WIN32) && !defined(__ARM_EABI_UNWINDER__)
+  _Unwind_Backtrace(
+      [](_Unwind_Context* context, void* argument) {
+        int* const flag = static_cast<int*>(argument);
+        _Unwind_GetIPInfo(context, flag);
+        return *flag == 0 ? _URC_NO_REASON : _URC_END_OF_STACK;
+      },
+      &was_interrupted);
+#endif
+  return was_interrupted != 0;
+}
+
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -57,7 +57,7 @@ inline void* find_anchored(const dl_phdr_info& module, note_match wanted) noexce
       if ((note.type == SOTTO_DETAIL_NOTE_TYPE) != (wanted == note_match::same_build)) continue;
       const char* const content = notes + at + sizeof note - sizeof note.distance;
       const auto* anchor = reinterpret_cast<const std::atomic<void*>*>(content + note.distance);
-      // Pairs with the release in find_or_create_shared.
+      // Pairs with the release in find_or_adopt_shared.
       if (void* shared = anchor->load(std::memory_order_acquire)) return shared;
     }
   }
@@ -80,8 +80,11 @@ SOTTO_DETAIL_COLD void* find_anchored(note_match wanted) noexcept {
   return state.found;
 }
 
-// The process's one object, made by `create` if no module has made it yet.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void* find_or_create_shared(void* (*create)()) noexcept {
+// Returns the process's one object. If no module has one yet, that is what `adopt(candidate)`
+// returns, and without a candidate it is null. `adopt` runs under a lock, and so must not log or
+// allocate.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void* find_or_adopt_shared(void* (*adopt)(void*),
+                                                                void* candidate) noexcept {
   asm(".pushsection .note.sotto, \"a\", %note\n"
       ".balign 4\n"
       ".long 6, 4, " SOTTO_DETAIL_TEXT_OF(SOTTO_DETAIL_NOTE_TYPE) "\n"
@@ -91,18 +94,19 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void* find_or_create_shared(void* (*create)
       ".popsection");
 
   struct search {
-    void* (*create)();
+    void* (*adopt)(void*);
+    void* candidate;
     void* found = nullptr;
-  } state{create};
+  } state{adopt, candidate};
   // The loader holds a lock around each callback: the one lock that all modules have in common.
   ::dl_iterate_phdr(
       [](dl_phdr_info*, std::size_t, void* argument) {
         static constinit std::mutex within_module;  // for loaders that do not
         const std::lock_guard lock(within_module);
-        auto& [make, found] = *static_cast<search*>(argument);
+        auto& [accept, offered, found] = *static_cast<search*>(argument);
         found = find_anchored(note_match::same_build);
         if (!found) found = SOTTO_DETAIL_ANCHOR.load(std::memory_order_acquire);
-        if (!found) found = make();
+        if (!found && offered) found = accept(offered);
         SOTTO_DETAIL_ANCHOR.store(found, std::memory_order_release);
         return 1;
       },
@@ -118,8 +122,12 @@ inline bool other_build_has_state() noexcept {
 #else
 
 // Shared as far as the linker merges inline functions.
-SOTTO_DETAIL_EXPORT inline void* find_or_create_shared(void* (*create)()) noexcept {
-  static void* const shared = create();
+SOTTO_DETAIL_EXPORT inline void* find_or_adopt_shared(void* (*adopt)(void*),
+                                                      void* candidate) noexcept {
+  static std::mutex mutex;
+  static void* shared = nullptr;
+  const std::lock_guard lock(mutex);
+  if (!shared && candidate) shared = adopt(candidate);
   return shared;
 }
 

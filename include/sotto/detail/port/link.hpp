@@ -17,7 +17,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const back_end& the_back_end() noexcept 
   const back_end* found = known_back_end.load(std::memory_order_acquire);  // pairs with the store
   if (SOTTO_DETAIL_UNLIKELY(!found)) {
     found = &find_back_end();
-    known_back_end.store(found, std::memory_order_release);
+    // It has not started only if this call comes from inside the start. Other threads must wait.
+    if (found->is_started.load()) known_back_end.store(found, std::memory_order_release);
   }
   return *found;
 }

@@ -5,6 +5,7 @@
 // Modules may be built with different versions of fmt, so no virtual call takes one of its types.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <iosfwd>
 #include <string>
@@ -70,10 +71,16 @@ class port {
 struct back_end {
   port& statements;
   controls& control;
+  std::atomic<bool> is_started{false};  // its first settings are in force
 };
 
 // Finds the process's back end, or starts it.
 SOTTO_DETAIL_BACK_END const back_end& find_back_end() noexcept;
+
+// Call this before a failure allocates anything. If memory has run out it frees a reserve. If that
+// is not enough, it writes the place and the two texts to stderr, and aborts.
+SOTTO_DETAIL_BACK_END void make_room_for_failure(const site& origin, std::string_view lead,
+                                                 std::string_view condition) noexcept;
 
 // These run in the calling module. They are in the back end because they are slow to compile.
 

@@ -36,7 +36,8 @@ struct producer {
 
   // The back end changes this when the thread must attach again, as after a change of the settings.
   std::atomic<std::uint32_t> epoch{0};
-  route must_submit = 0;  // a record with any of these bits goes to port::submit
+  bool is_stand_in = false;  // it serves one statement that will be lost, and has no scopes
+  route must_submit = 0;     // a record with any of these bits goes to port::submit
   std::int64_t (*read_clock)(producer&) noexcept = nullptr;  // null for the cycle counter
   const std::atomic<bool>* writer_asleep = nullptr;
   draft* spare_drafts = nullptr;

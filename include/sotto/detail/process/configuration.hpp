@@ -92,7 +92,7 @@ class SOTTO_DETAIL_LOCAL configuration {
     endings_.configure(in_force_);
     const std::string control_problem = control_.apply(change);
     if (problem.empty()) append_all(problem, {control_problem});
-    engine_.attach_thread();  // so that this thread has its signal stack at once
+    engine_.attach();  // so that this thread has its signal stack at once
     return problem;
   }
 

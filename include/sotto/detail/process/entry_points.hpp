@@ -15,10 +15,17 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 SOTTO_DETAIL_BACK_END_BODY const back_end& find_back_end() noexcept {
   const host_guard guard;
-  const auto& found = *static_cast<process::entrance*>(find_or_create_shared(process::create));
+  const auto& found = process::find_or_create();
   use_zone(found.zone);
   found.start();
   return found;
+}
+
+SOTTO_DETAIL_BACK_END_BODY void make_room_for_failure(const site& origin, std::string_view lead,
+                                                      std::string_view condition) noexcept {
+  const host_guard guard;
+  if (const process::entrance* const found = process::find()) found->reserve->release_if_needed();
+  if (!failure_reserve::can_allocate()) abort_with_last_words(origin, lead, condition);
 }
 
 SOTTO_DETAIL_BACK_END_BODY draft* start_draft(producer& self, const call_site* call, site_id id,
@@ -40,11 +47,11 @@ SOTTO_DETAIL_BACK_END_BODY draft* start_draft(producer& self, const call_site* c
 }
 
 SOTTO_DETAIL_BACK_END_BODY void open_scope(producer& self, scope& added) noexcept {
-  static_cast<thread_state&>(self).open_scopes.open(added);
+  if (!self.is_stand_in) static_cast<thread_state&>(self).open_scopes.open(added);
 }
 
 SOTTO_DETAIL_BACK_END_BODY void close_scope(producer& self, scope& ended) noexcept {
-  static_cast<thread_state&>(self).open_scopes.close(ended);
+  if (!self.is_stand_in) static_cast<thread_state&>(self).open_scopes.close(ended);
 }
 
 SOTTO_DETAIL_BACK_END_BODY scope_list* make_task(std::string_view first_items) {

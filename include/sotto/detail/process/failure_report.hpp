@@ -99,6 +99,7 @@ class SOTTO_DETAIL_LOCAL failure_report {
   }
 
   void write(route destination, const buffer& items) const {
+    const busy_mark busy(self_);
     buffer edited;
     const bool edits = self_.editor.is_active();
     if (edits) self_.editor.edit(edited, items.view());

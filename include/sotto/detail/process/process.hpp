@@ -13,6 +13,7 @@
 #include "configuration.hpp"
 #include "endings.hpp"
 #include "failure_report.hpp"
+#include "failure_reserve.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -22,14 +23,23 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   // What modules find. They call `start` before anything else.
   struct entrance : back_end {
     void (*start)();
+    failure_reserve* reserve;
     time_zone_rules* zone;  // the one that the handlers of a fork look after
   };
 
-  // Has no effect outside the object, but for its fork handlers.
-  SOTTO_DETAIL_COLD static void* create() {
-    instance_ = new process;
-    on_fork(before_fork, after_fork, after_fork_in_child);
-    return &instance_->entrance_;
+  // Returns the entrance of the process's state, or null if there is none yet.
+  static entrance* find() noexcept {
+    return static_cast<entrance*>(find_or_adopt_shared(adopt, nullptr));
+  }
+
+  // Makes the state if there is none. That is done under no lock, since a replaced operator new may
+  // log meanwhile, and so make one itself. Of several, only the first to be finished is kept.
+  SOTTO_DETAIL_COLD static entrance& find_or_create() {
+    if (entrance* const found = find()) return *found;
+    auto* const made = new process;
+    auto* const kept = static_cast<entrance*>(find_or_adopt_shared(adopt, made));
+    if (kept != &made->entrance_) delete made;
+    return *kept;
   }
 
   SOTTO_DETAIL_COLD std::string configure(const setting_values& given) override {
@@ -61,21 +71,30 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     const lock_holder lock(configuration_.mutex());
     engine_.expect_queued_records();
     endings_.refresh();
-    engine_.attach_thread();
+    engine_.attach();
   }
 
   void at_ending(void (*hook)() noexcept) noexcept override { endings_.hooks().add(hook); }
 
   SOTTO_DETAIL_COLD std::string fail(producer& source, const failure& failed) override {
+    if (engine_.is_reentered()) {
+      item_reader description(failed.record.items());
+      abort_with_last_words(read_site(description).value_or(site{}), {}, failed.message);
+    }
     const fatal_policy policy = configuration_.on_fatal();
     const failure_report report(engine_, static_cast<thread_state&>(source), failed, policy);
     // The message is out before anything that is slow, or that a damaged heap could stop.
     report.write_message();
     endings_.hooks().call();
     if (failed.after_message) failed.after_message(failed);
-    std::string trace = backtrace(failed.caller, -1);
-    report.write_section("Backtrace:\n", trace);
-    report.write_history();
+    std::string trace;
+    // These may need more memory than there is, and the failure must take its course all the same.
+    const auto left_out = [](const char* cause) {
+      warn_without_memory({"a part of the failure's report is left out: ", cause});
+    };
+    contain([&] { report.write_section("Backtrace:\n", trace = backtrace(failed.caller, -1)); },
+            left_out);
+    contain([&] { report.write_history(); }, left_out);
     static_cast<thread_state&>(source).failed_stack = stack_identity();
     if (policy.throws || report.call_handler(trace)) return trace;
     report.flush();
@@ -142,18 +161,33 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     shared_pointer* next;
   };
 
-  SOTTO_DETAIL_COLD process() { engine_.call_when_recording(watch_exit_status); }
-  ~process() = default;
+  // It has no effect outside the object.
+  SOTTO_DETAIL_COLD process() {
+    engine_.call_when_recording(watch_exit_status);
+    engine_.reentry().watch(configuration_.mutex());
+    engine_.reentry().watch(symbols_.mutex());
+    engine_.reentry().watch(shared_mutex_);
+  }
+  SOTTO_DETAIL_COLD ~process() = default;
+
+  SOTTO_DETAIL_COLD static void* adopt(void* made) {
+    instance_ = static_cast<process*>(made);
+    on_fork(before_fork, after_fork, after_fork_in_child);
+    return &instance_->entrance_;
+  }
 
   SOTTO_DETAIL_COLD static void start() {
-    if (instance_->started_.load(std::memory_order_acquire)) return;  // pairs with the store below
+    std::atomic<bool>& is_started = instance_->entrance_.is_started;
+    if (is_started.load(std::memory_order_acquire)) return;  // pairs with the store below
+    // This thread is starting it already, and has come back here from an allocation.
+    if (instance_->configuration_.mutex().is_held_by_this_thread()) return;
     keep_loaded(&instance_);
     instance_->configuration_.start();
     // Runs when this module's static destructors do, even if it is being unloaded just now.
     static const struct at_exit {
       ~at_exit() { on_exit(); }
     } hook;
-    instance_->started_.store(true, std::memory_order_release);
+    is_started.store(true, std::memory_order_release);
   }
 
   SOTTO_DETAIL_COLD static void watch_exit_status() {
@@ -215,9 +249,9 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   // Only in the module that made the process's state, whose code this is.
   static inline constinit process* instance_ = nullptr;
 
-  std::atomic<bool> started_{false};
+  failure_reserve reserve_;
   engine engine_;
-  entrance entrance_{{engine_, *this}, start, own_zone()};
+  entrance entrance_{{engine_, *this}, start, &reserve_, own_zone()};
   symbolizer symbols_;
   endings endings_{engine_, symbols_};
   configuration configuration_{engine_, endings_, resume_control_thread};

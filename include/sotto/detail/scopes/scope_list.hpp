@@ -34,11 +34,13 @@ class scope_list {
         }
         yield_thread();
       }
+      list.locking_thread_.store(thread_token(), std::memory_order_relaxed);
     }
     lock(const lock&) = delete;
     lock& operator=(const lock&) = delete;
     SOTTO_DETAIL_OUTLINE ~lock() {
       const bool is_unused = list_.is_released_ && !list_.innermost_;
+      list_.locking_thread_.store(0, std::memory_order_relaxed);
       list_.locked_by_.store(0, std::memory_order_release);
       if (is_unused) delete &list_;
     }
@@ -63,6 +65,10 @@ class scope_list {
 
   // The version is never 0. It changes whenever the list does, and may be read without the lock.
   const std::atomic<std::uint64_t>& version() const noexcept { return version_; }
+
+  bool is_locked_by_this_thread() const noexcept {
+    return locking_thread_.load(std::memory_order_relaxed) == thread_token();
+  }
 
   // The caller of any function below holds the lock.
 
@@ -121,6 +127,7 @@ class scope_list {
   }
 
   std::atomic<std::uint32_t> locked_by_{0};
+  std::atomic<std::uintptr_t> locking_thread_{0};
   std::atomic<int> holders_{1};
   std::atomic<std::uint64_t> version_{1};
   scope* innermost_ = nullptr;

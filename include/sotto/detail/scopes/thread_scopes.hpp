@@ -48,6 +48,9 @@ class thread_scopes {
   SOTTO_DETAIL_OUTLINE void add_to(draft& record) {
     if (!cache_.version) return;
     if (cache_.is_current()) return record.add(item_role::key, encoded_items{cache_.items});
+    // A replaced operator new may log from an allocation under a list's lock.
+    if (own_->is_locked_by_this_thread() || (watched_ && watched_->is_locked_by_this_thread()))
+      return;
     if (!watch_list_in_force()) return;
 
     const std::size_t start = record.items().size();

@@ -73,8 +73,10 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* end_lead(draft* record) noexcept {
 }
 
 inline draft* open_check(const file_slot& slot, int line, const char* function, const char* text) {
+  constexpr std::string_view lead = "Check failed: ";
+  make_room_for_failure({level::fatal, line, slot.file}, lead, text);
   draft* record = open_fatal(slot, line, function);
-  record->add(item_role::operand, std::string_view("Check failed: "));
+  record->add(item_role::operand, lead);
   record->add(item_role::operand, std::string_view(text));
   return record;
 }

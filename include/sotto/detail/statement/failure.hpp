@@ -15,7 +15,9 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, int line,
                                                        const char* function,
                                                        encoded_items fields = {}) {
-  draft* record = open_draft(site{level::fatal, line, slot.file, function, slot.channel}, 0);
+  const site origin{level::fatal, line, slot.file, function, slot.channel};
+  make_room_for_failure(origin, {}, {});
+  draft* record = open_draft(origin, 0);
   record->add(item_role::key, fields);
   record->must_stop = true;
   return record;

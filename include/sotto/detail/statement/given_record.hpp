@@ -29,6 +29,7 @@ template <class AddContent>
 SOTTO_DETAIL_FRAMELESS void log_given(site origin, std::int64_t time, bool may_stop,
                                       AddContent add_content) {
   origin.severity = to_level(static_cast<int>(origin.severity));
+  if (origin.severity == level::fatal && may_stop) make_room_for_failure(origin, {}, {});
   const route destination = the_port().route_of(origin);
   if (destination == 0) return;
   draft* const record = open_given(origin, time);
