@@ -106,6 +106,10 @@ class open_statement {
   draft_stream& stream_;
 };
 
+// A statement that is compiled out sees its stream as this type, for which the operators below do
+// nothing. Any other statement sees only the base class.
+using stripped_stream = final_draft_stream;
+
 // A statement below the floor. Its operands are still evaluated, but an optimiser drops their text.
 class stripped_statement {
  public:

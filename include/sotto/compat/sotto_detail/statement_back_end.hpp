@@ -12,13 +12,13 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 // With its final type known, its std::ios is found without a look at the vtable.
-SOTTO_DETAIL_INLINE stripped_stream& as_final(std::ostream& stream) noexcept {
-  return static_cast<stripped_stream&>(stream);
+SOTTO_DETAIL_INLINE final_draft_stream& as_final(std::ostream& stream) noexcept {
+  return static_cast<final_draft_stream&>(stream);
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE draft_stream& take_stream(draft* record) noexcept {
   if (SOTTO_DETAIL_UNLIKELY(!record->stream)) the_port().make_stream(*record);
-  stripped_stream& stream = as_final(*record->stream);
+  final_draft_stream& stream = as_final(*record->stream);
   stream.tidy();
   return stream;
 }

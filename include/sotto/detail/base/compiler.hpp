@@ -67,7 +67,7 @@
 // so that it cannot break a user's -Werror.
 #if defined(__GNUC__) && !defined(__clang__)
 // clang-format off
-#define SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES                     \
+#define SOTTO_DETAIL_IGNORE_FALSE_WARNINGS                     \
   _Pragma("GCC diagnostic push")                               \
   _Pragma("GCC diagnostic ignored \"-Warray-bounds\"")         \
   _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")  \
@@ -75,10 +75,10 @@
   _Pragma("GCC diagnostic ignored \"-Wstringop-overflow\"")    \
   _Pragma("GCC diagnostic ignored \"-Wstringop-overread\"")
 // clang-format on
-#define SOTTO_DETAIL_END_WITHOUT_GUESSES _Pragma("GCC diagnostic pop")
+#define SOTTO_DETAIL_RESTORE_WARNINGS _Pragma("GCC diagnostic pop")
 #else
-#define SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
-#define SOTTO_DETAIL_END_WITHOUT_GUESSES
+#define SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
+#define SOTTO_DETAIL_RESTORE_WARNINGS
 #endif
 
 #ifdef __cpp_exceptions

@@ -84,7 +84,7 @@ class engine final : public port, delivery_host {
     return {self, self->epoch.load(std::memory_order_relaxed) - (self->forking ? 1 : 0)};
   }
 
-  void make_stream(draft& record) override { record.stream = new stripped_stream(record); }
+  void make_stream(draft& record) override { record.stream = new final_draft_stream(record); }
   void forget_module(module& closing) noexcept override { routing_.forget(closing); }
 
   route route_of(const site& origin) noexcept override {

@@ -6,10 +6,10 @@
 
 #include "../port/sink_makers.hpp"
 
-SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include "../platform/process.hpp"
 #include "daemon.hpp"
-SOTTO_DETAIL_END_WITHOUT_GUESSES
+SOTTO_DETAIL_RESTORE_WARNINGS
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

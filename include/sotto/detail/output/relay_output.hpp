@@ -10,7 +10,7 @@
 #include "../port/relay_table.hpp"
 #include "../port/shared_object.hpp"
 
-SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include "../platform/clock.hpp"
 #include "../platform/module.hpp"
 #include "../platform/process.hpp"
@@ -20,7 +20,7 @@ SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
 #include "output.hpp"
 #include "record_maker.hpp"
 #include "warning.hpp"
-SOTTO_DETAIL_END_WITHOUT_GUESSES
+SOTTO_DETAIL_RESTORE_WARNINGS
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -7,13 +7,13 @@
 
 #include "../port/sink_makers.hpp"
 
-SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include "../base/scope_exit.hpp"
 #include "../platform/clock.hpp"
 #include "../waiting/deadlines.hpp"
 #include "hand_off.hpp"
 #include "record_maker.hpp"
-SOTTO_DETAIL_END_WITHOUT_GUESSES
+SOTTO_DETAIL_RESTORE_WARNINGS
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -3,13 +3,13 @@
 
 #include "../port/port.hpp"
 
-SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include <fmt/format.h>  // g++ 16 guesses wrongly about fmt 12 writing a double to a pointer
 
 #include "../platform/callers.hpp"
 #include "process.hpp"
 #include "value_texts.hpp"
-SOTTO_DETAIL_END_WITHOUT_GUESSES
+SOTTO_DETAIL_RESTORE_WARNINGS
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -85,16 +85,16 @@ class draft_stream : public std::ostream {
   std::ios defaults_{nullptr};
 };
 
-// What every draft's stream really is. A statement that is compiled out, but whose operands must
-// still be evaluated, sees it as this type and overloads operator<< to do nothing.
-class stripped_stream final : public draft_stream {
+// Every draft's stream has this type. Code that knows so can reach the stream's std::ios, a virtual
+// base, at a fixed offset, with no look at the vtable.
+class final_draft_stream final : public draft_stream {
  public:
-  explicit stripped_stream(draft& record) : draft_stream(record) {}
+  explicit final_draft_stream(draft& record) : draft_stream(record) {}
 };
 
 }  // namespace streams
 
 using streams::draft_stream;
-using streams::stripped_stream;
+using streams::final_draft_stream;
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

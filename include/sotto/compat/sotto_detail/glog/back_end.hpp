@@ -11,7 +11,7 @@
 #include "../statement_back_end.hpp"
 #include "state.hpp"
 
-SOTTO_DETAIL_BEGIN_WITHOUT_GUESSES
+SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include "../../../detail/platform/signal.hpp"
 #include "../../../detail/waiting/deadlines.hpp"
 #include "environment.hpp"
@@ -303,4 +303,4 @@ SOTTO_DETAIL_DIALECT_END_BODY std::string as_one_line(const draft& record) {
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
-SOTTO_DETAIL_END_WITHOUT_GUESSES
+SOTTO_DETAIL_RESTORE_WARNINGS
