@@ -175,7 +175,8 @@ CHILD_SCENARIO(crashes_inside_a_file_sink) {
 TEST_CASE("a crash does not wait for a sink whose lock the crashed thread holds") {
   const support::scratch_folder folder;
   const auto child = support::run_scenario("crashes_inside_a_file_sink",
-                                           {.args = {folder / "held.log", folder / "other.log"}});
+                                           {.env = {{"TSAN_OPTIONS", "report_signal_unsafe=0"}},
+                                            .args = {folder / "held.log", folder / "other.log"}});
   CAPTURE(child);
   CHECK(child.signal == SIGABRT);
   CHECK_THAT(support::read_file(folder / "other.log"), support::EndsWith("first\nlast\n"));
