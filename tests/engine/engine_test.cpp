@@ -80,7 +80,8 @@ TEST_CASE("engines have their own specs, modes and outputs") {
   CHECK(loud_seen == texts{"error", "trace"});
 }
 
-TEST_CASE("an output gets no record that was routed to the last holder of its bit") {
+TEST_CASE(
+    "an output gets a record that was routed to the last holder of its bit only if it wants it") {
   texts first_seen;
   texts second_seen;
   test_engine subject("off", GENERATE(false, true));
@@ -88,11 +89,12 @@ TEST_CASE("an output gets no record that was routed to the last holder of its bi
   const std::uint32_t first = subject.add(first_seen, "info");
   const route stale = subject.core.route_of(origin);
   subject.core.remove_output(first);
-  subject.add(second_seen, "info");
-  REQUIRE((subject.core.route_of(origin) & every_bit) == (stale & every_bit));
+  subject.add(second_seen, "off,b.cc=info");
+  const site other{level::info, 1, "b.cc"};
+  REQUIRE((subject.core.route_of(other) & every_bit) == (stale & every_bit));
 
   subject.submit(origin, stale, "for the first");
-  subject.log(origin, "for the second");
+  subject.log(other, "for the second");
   subject.flush();
   CHECK(first_seen.empty());
   CHECK(second_seen == texts{"for the second"});

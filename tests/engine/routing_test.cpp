@@ -117,7 +117,7 @@ TEST_CASE("a claim can be as narrow as some lines of a file") {
   CHECK(follower.messages() == texts{"9", "30"});
 }
 
-TEST_CASE("the recorder sees what is claimed, and a FATAL reaches the ordinary outputs too") {
+TEST_CASE("a FATAL reaches the ordinary outputs too, and their history has nothing claimed") {
   const std::string how = GENERATE("claimed", "unclaimed", "crash");
   const support::scratch_folder folder;
   const auto child = support::run_scenario("fails_beside_an_exclusive_sink",
@@ -129,12 +129,11 @@ TEST_CASE("the recorder sees what is claimed, and a FATAL reaches the ordinary o
                                                     {"TSAN_OPTIONS", "report_signal_unsafe=0"}},
                                             .args = {folder / "own", how}});
   CAPTURE(how, child);
-  const std::size_t history = child.err.find("Recent history");
-  CHECK(child.err.find(how == "crash" ? "SIGFPE" : "] the end") < history);
-  CHECK(child.err.find("] claimed") > history);
-  CHECK_THAT(child.err, ContainsSubstring("] only recorded"));
-  CHECK_THAT(support::read_file(folder / "own"),
-             support::Matches(how == "claimed" ? "claimed\nthe end\n[^]*" : "claimed\n"));
+  CHECK_THAT(child.err, ContainsSubstring(how == "crash" ? "SIGFPE" : "] the end"));
+  CHECK_THAT(child.err, !ContainsSubstring("] claimed") && !ContainsSubstring("only recorded"));
+  CHECK_THAT(
+      support::read_file(folder / "own"),
+      support::Matches(how == "claimed" ? "claimed\nthe end\n[^]*only recorded[^]*" : "claimed\n"));
 }
 
 TEST_CASE("a sink with a bad spec, or one too many, is refused with the cause") {

@@ -16,30 +16,15 @@ SOTTO_DETAIL_COLD void count_lost_for_memory(record_counts& counts) noexcept {
   warn("a record was lost for want of memory");
 }
 
-// How long a caller waits for an output that makes no progress. An output that counts as stalled by
-// backlog_rules is not waited for in any case.
-struct patience {
-  int for_streams_ms = deadline::never_ms;  // pipes, terminals and daemons
-  int for_sinks_ms = deadline::never_ms;    // the user's, and those of relays
-};
-
-// When records are written. The default is at once, and flushed whatever their level.
-struct delivery_policy {
-  bool is_async = false;
-  bool queues_relays = false;  // a relay's record that asks to be queued is, in sync mode too
-  bool may_buffer = false;     // a record below the flush level need not be flushed
-  backlog_rules backlogs{};
-};
-
 // Any thread that holds the delivery lock can drain the queues, so flushing, exiting and crashing
 // never depend on the writer thread. Nobody waits for an output while holding that lock, so one
 // that is stalled keeps no record from the others. Thread-safe.
 class delivery final : writer_thread::work {
  public:
   // Holds the delivery lock, and has drained the queues. The outputs may be changed meanwhile.
-  class quiet_moment {
+  class drained_lock {
    public:
-    SOTTO_DETAIL_COLD explicit quiet_moment(delivery& owner) SOTTO_DETAIL_UNCHECKED
+    SOTTO_DETAIL_COLD explicit drained_lock(delivery& owner) SOTTO_DETAIL_UNCHECKED
         : owner_(owner),
           lock_(owner.mutex_) {
       owner.write_round(merger::extent::everything);
@@ -75,7 +60,7 @@ class delivery final : writer_thread::work {
   }
 
   // It has no effect after finish().
-  SOTTO_DETAIL_COLD void set_policy(const quiet_moment&,
+  SOTTO_DETAIL_COLD void set_policy(const drained_lock&,
                                     const delivery_policy& policy) SOTTO_DETAIL_UNCHECKED {
     if (is_finished_) return;
     is_async_.store(policy.is_async, std::memory_order_relaxed);
@@ -111,7 +96,7 @@ class delivery final : writer_thread::work {
     sink_runner::errand errand = 0;
     {
       const abort_deadline timer(is_last ? deadline::stall_ms / 1000 : 0);
-      const quiet_moment moment(*this);
+      const drained_lock drained(*this);
       outputs_.write(record);
       outputs_.flush();
       const bool is_for_sinks = sinks_.wants(record) && !is_inside_sink(self);
@@ -150,7 +135,7 @@ class delivery final : writer_thread::work {
     writer_.stop(!mutex_.is_held_by_this_thread());
     flush(self, limits, false);
     for (sink_runner* each : runners_) each->finish(self, limits.for_sinks_ms);
-    quiet_moment(*this).outputs().finish(self.label, limits.for_streams_ms);
+    drained_lock(*this).outputs().finish(self.label, limits.for_streams_ms);
   }
 
   // Writes what it can before a fork, so that a parent that then calls _exit loses nothing.

@@ -41,11 +41,11 @@ class dispatcher {
     overrules_owners_ = for_owners;
   }
 
-  // Takes the output over.
-  SOTTO_DETAIL_COLD void add(output* target, const output_filter& filter) {
+  SOTTO_DETAIL_COLD void add(std::unique_ptr<output> target, const output_filter& filter) {
     target->join(streams_.waiting);
     target->count_in(streams_.waiting.counts);
-    places_.push_back({target, filter});
+    places_.reserve(1);
+    places_.push_back({target.release(), filter});
   }
 
   SOTTO_DETAIL_COLD void remove(const output* target) {
@@ -226,7 +226,7 @@ class dispatcher {
 
  private:
   struct place {
-    output* target;
+    output* target;  // is owned, though an `array` cannot hold a unique_ptr
     output_filter filter;
     bool has_thrown = false;
   };

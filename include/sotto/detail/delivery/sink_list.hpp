@@ -3,6 +3,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <memory>
 #include <utility>
 
 #include "../output/backlog_rules.hpp"
@@ -15,7 +16,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 class sink_list {
  public:
   struct entry {
-    output* target;
+    std::unique_ptr<output> target;
     output_filter filter;
     std::atomic<entry*> next{nullptr};
     std::atomic<bool> removed{false};
@@ -47,18 +48,18 @@ class sink_list {
     return count;
   }
 
-  SOTTO_DETAIL_COLD void add(output* target, const output_filter& filter) {
+  SOTTO_DETAIL_COLD void add(std::unique_ptr<output> target, const output_filter& filter) {
     target->count_in(counts_);
     std::atomic<entry*>* link = &first_;
     while (entry* const each = link->load()) link = &each->next;
-    link->store(new entry{target, filter});
+    link->store(new entry{std::move(target), filter});
     summarise();
   }
 
   // The sink is not called again. A null `target` stands for all.
   SOTTO_DETAIL_COLD void mark_removed(const output* target) noexcept {
     for (entry* each = first_.load(); each; each = each->next.load()) {
-      if (!target || each->target == target) each->removed.store(true);
+      if (!target || each->target.get() == target) each->removed.store(true);
     }
     has_removed_ = target != nullptr;
     summarise();
@@ -81,10 +82,7 @@ class sink_list {
   }
 
   SOTTO_DETAIL_COLD static void destroy(entry* list) noexcept {
-    while (list) {
-      delete list->target;
-      delete std::exchange(list, list->next.load());
-    }
+    while (list) delete std::exchange(list, list->next.load());
   }
 
   // Gives the record to the sinks that take it. If a sink ends the thread, calling again goes on

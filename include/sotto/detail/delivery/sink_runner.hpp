@@ -11,25 +11,12 @@
 
 #include "../output/hand_off.hpp"
 #include "../platform/callers.hpp"
-#include "../port/port.hpp"
 #include "../waiting/stall_timer.hpp"
 #include "../waiting/worker.hpp"
+#include "policy.hpp"
 #include "sink_list.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
-
-// What delivery needs of the engine that owns it.
-class delivery_host {
- public:
-  virtual producer& this_producer() noexcept = 0;
-  // Gives the route that a statement has now, for one that was under way while the sinks changed.
-  virtual route renew_route(route stale, const site& origin) = 0;
-  // The cycle counter has been seen to misbehave.
-  virtual void give_up_cycles() = 0;
-
- protected:
-  ~delivery_host() = default;
-};
 
 // Some sinks whose calls never overlap, and so are one output with one backlog. Thread-safe.
 // `patience_ms` is how long a caller waits while they make no progress.
@@ -73,10 +60,9 @@ class sink_runner final : job {
     full_size_.store(rules.size, std::memory_order_relaxed);
   }
 
-  // Takes the output over.
-  SOTTO_DETAIL_COLD void add(output* target, const output_filter& filter) {
+  SOTTO_DETAIL_COLD void add(std::unique_ptr<output> target, const output_filter& filter) {
     const lock_holder lock(records_.mutex);
-    sinks_.add(target, filter);
+    sinks_.add(std::move(target), filter);
   }
 
   // Waits for the statements that are on their way to the sink, and then destroys it. If it may

@@ -7,6 +7,7 @@
 #include "../record/draft_stream.hpp"
 #include "mode_choice.hpp"
 #include "output_set.hpp"
+#include "recorder_switch.hpp"
 #include "reentry.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -77,7 +78,7 @@ class engine final : public port, delivery_host {
     self->pending.set_limits(policy_.backlogs.size, policy_.backlogs.drops);
     self->set_editor(editor_);
     if (!policy_.is_async) self->must_submit |= direct_in_sync_mode;
-    if (!self->recording.is_in(recording_)) self->recording.leave();
+    if (!self->recording.is_in(recorder_.owner())) self->recording.leave();
     if (gives_signal_stacks_) self->crash_stack.give_to_this_thread();
     if (on_attach_ && !self->forking) on_attach_();
     // During a fork the cache is stale from the start, so that every statement comes here.
@@ -124,9 +125,9 @@ class engine final : public port, delivery_host {
     const busy_mark busy(self);
     contain(
         [&] {
-          SOTTO_DETAIL_UNLIKELY(self.editor.is_active())
-          ? submit_edited(self, destination, site, items)
-          : submit_as_is(self, destination, site, items);
+          if (SOTTO_DETAIL_UNLIKELY(self.editor.is_active()))
+            return submit_edited(self, destination, site, items);
+          submit_as_is(self, destination, site, items);
         },
         [&self](const char*) { count_lost_for_memory(self.counts); });
   }
@@ -167,12 +168,12 @@ class engine final : public port, delivery_host {
   // Calls must not overlap.
   SOTTO_DETAIL_COLD std::string apply(const settings_change& change) {
     const setting_values& now = change.now;
-    const delivery::quiet_moment moment(delivery_);
-    std::string problem = outputs_.apply(moment, change);
+    const delivery::drained_lock drained(delivery_);
+    std::string problem = outputs_.apply(drained, change);
     if (!problem.empty()) warn({problem, "; logging to stderr"});
 
     const lock_holder lock(mutex_);
-    const std::string recorder_problem = apply_recorder(change);
+    const std::string recorder_problem = recorder_.apply(change);
     if (problem.empty()) append_all(problem, {recorder_problem});
 
     editor_.assign(now.fields.value, now.redact.value);
@@ -184,7 +185,7 @@ class engine final : public port, delivery_host {
     read_clock_ = now.clock.value == clock_source::coarse                       ? read_coarse_clock
                   : now.clock.value == clock_source::automatic && cycles_sound_ ? nullptr
                                                                                 : read_system_clock;
-    apply_policy(moment);
+    apply_policy(drained);
     // The writer inherits its cores and priority, better from here than from a busy, pinned thread.
     if (!change.is_first && policy_.is_async) delivery_.writer().wake();
     return problem;
@@ -233,22 +234,24 @@ class engine final : public port, delivery_host {
   // Null while the recorder is off.
   SOTTO_DETAIL_COLD recording_handle recording() {
     const lock_holder lock(mutex_);
-    return is_recording_ ? recording_.current() : recording_handle();
+    return recorder_.current();
   }
 
   // The same for a signal handler.
-  const recorder* recording_for_crash() const noexcept { return crash_history_.load(); }
+  const recorder* recording_for_crash() const noexcept SOTTO_DETAIL_UNCHECKED {
+    return recorder_.current_for_crash();
+  }
 
   // `action` runs under the engine's lock whenever a recording has been opened.
   void call_when_recording(void (*action)()) noexcept {
     const lock_holder lock(mutex_);
-    recording_.call_when_opened(action);
+    recorder_.owner().call_when_opened(action);
   }
 
   // The process is exiting with this status, which settles what becomes of its recordings.
   SOTTO_DETAIL_COLD void note_exit(int status) {
     const lock_holder lock(mutex_);
-    recording_.note_exit(status);
+    recorder_.owner().note_exit(status);
   }
 
   // Writes all that is held, as the process ends. Statements still work afterwards, and each is
@@ -256,10 +259,10 @@ class engine final : public port, delivery_host {
   SOTTO_DETAIL_COLD void write_all_for_good(patience limits) {
     thread_state& self = this_thread();
     {
-      const delivery::quiet_moment moment(delivery_);
+      const delivery::drained_lock drained(delivery_);
       const lock_holder lock(mutex_);
       mode_.note_ending();
-      apply_policy(moment);
+      apply_policy(drained);
     }
     delivery_.finish(self, limits);
     outputs_.finished().await(limits.for_sinks_ms);
@@ -345,20 +348,19 @@ class engine final : public port, delivery_host {
     delivery_.renew_in_child();
     threads_.after_fork(survivor);
     delivery_.writer().set_producers(1);
-    crash_history_.store(nullptr);
-    recording_.after_fork();
+    recorder_.renew_in_child();
     outputs_.finished().after_fork();
     for (int each = 0; each < tally_count; ++each)
       before_fork_.add(tally{each}, count(tally{each}));
-    apply_policy(delivery::quiet_moment(delivery_));
+    apply_policy(delivery::drained_lock(delivery_));
   }
 
-  SOTTO_DETAIL_COLD void apply_policy(const delivery::quiet_moment& moment)
+  SOTTO_DETAIL_COLD void apply_policy(const delivery::drained_lock& drained)
       SOTTO_DETAIL_REQUIRES(mutex_) {
     policy_ = mode_.policy();
     routing_.hints().is_async.store(policy_.is_async);
     routing_.hints().allows_queueing.store(policy_.queues_relays);
-    delivery_.set_policy(moment, policy_);
+    delivery_.set_policy(drained, policy_);
     threads_.expire_all();
   }
 
@@ -383,57 +385,10 @@ class engine final : public port, delivery_host {
     self.recording.write({site, self.now(), items});
   }
 
-  SOTTO_DETAIL_COLD static void record_described(thread_state& self, std::string_view items) {
-    item_reader reader(items);
-    read_site(reader);
-    const std::string_view description = items.substr(0, items.size() - reader.rest().size());
-    std::int64_t time = self.now();
-    buffer joined;
-    if (read_given_time(reader, time)) {
-      append_text(joined, description);
-      append_text(joined, reader.rest());
-      items = joined.view();
-    }
-    self.recording.write({self_described, time, items});
-  }
-
-  // A forked child opens its recording here, with its first record.
   SOTTO_DETAIL_COLD void join_recording(thread_state& self) {
     const host_guard guard;
     const lock_holder lock(mutex_);
-    if (!recording_.is_open() && !exited_) open_recording();
-    if (is_recording_) self.recording.join(recording_, self.label);
-  }
-
-  // One that has failed is tried again only when the program asks for it again.
-  std::string apply_recorder(const settings_change& change) SOTTO_DETAIL_REQUIRES(mutex_) {
-    const setting_values& now = change.now;
-    if (!change.alters(&setting_values::record, &setting_values::record_file,
-                       &setting_values::record_size) &&
-        (is_recording_ || !change.given.record.is_set)) {
-      return {};
-    }
-    crash_history_.store(nullptr);
-    recording_.choose(now.record_file.value, static_cast<std::uint64_t>(now.record_size.value));
-    is_recording_ = has_entries(now.record.value);
-    set_recorder_spec(now.record.value);
-    return open_recording();
-  }
-
-  // On failure the recorder's spec is dropped.
-  SOTTO_DETAIL_COLD std::string open_recording() SOTTO_DETAIL_REQUIRES(mutex_) {
-    std::string problem = is_recording_ ? recording_.open() : std::string();
-    if (!problem.empty()) {
-      warn({problem, "; the recorder is off"});
-      is_recording_ = false;
-      set_recorder_spec({});
-    }
-    crash_history_.store(is_recording_ ? recording_.current().get() : nullptr);
-    return problem;
-  }
-
-  void set_recorder_spec(std::string_view text) {
-    routing_.set_spec(text, {.name = "recorder", .bit = to_recorder, .sees_claimed = true});
+    recorder_.join(self, !exited_);
   }
 
   routing routing_;
@@ -441,13 +396,10 @@ class engine final : public port, delivery_host {
   reentry_check reentry_{delivery_};
   const call_site off_{};  // for a statement that cannot be bound now
   output_set outputs_{delivery_, routing_};
-  std::atomic<const recorder*> crash_history_{nullptr};
-
   thread_pointer current_{on_thread_end};
 
   reentrant_mutex mutex_{lock_rank::engine};
-  recording_owner recording_ SOTTO_DETAIL_GUARDED_BY(mutex_){routing_.sites(), outputs_.claims()};
-  bool is_recording_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
+  recorder_switch recorder_ SOTTO_DETAIL_GUARDED_BY(mutex_){routing_, outputs_.claims()};
   thread_registry threads_ SOTTO_DETAIL_GUARDED_BY(mutex_);
   void (*on_attach_)() noexcept SOTTO_DETAIL_GUARDED_BY(mutex_) = nullptr;
   std::int64_t (*read_clock_)(producer&) noexcept

@@ -12,13 +12,14 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Thread-safe: the delivery lock guards it.
+// It decides which outputs there are, and keeps the routing in step with them. The dispatcher and
+// the sink runners own them. Thread-safe: the delivery lock guards it.
 class output_set {
  public:
   output_set(delivery& records, routing& routes) noexcept : delivery_(records), routing_(routes) {}
 
-  // The console and the file. Returns why the file cannot be opened.
-  SOTTO_DETAIL_COLD std::string apply(const delivery::quiet_moment& moment,
+  // Sets up the console and the file of the settings. Returns why the file cannot be opened.
+  SOTTO_DETAIL_COLD std::string apply(const delivery::drained_lock& drained,
                                       const settings_change& change) {
     const setting_values& now = change.now;
     const bool has_file = !now.file.value.empty();
@@ -35,24 +36,26 @@ class output_set {
                         change.given.file_on_rotate.is_set;
     std::unique_ptr<selection> console_spec;
     if (is_new) {
-      dispatcher& outputs = moment.outputs();
+      dispatcher& outputs = drained.outputs();
       outputs.remove(std::exchange(console_, nullptr));
       // Records for a file that cannot be opened go to stderr, unless they are all there already.
       const bool is_copied =
           has_console && !has_spec && now.console.value != console_target::standard_output;
-      file_output* const former =
-          std::exchange(file_, has_file ? make_file(now, now.format.value, !is_copied) : nullptr);
-      if (file_ && former) file_->take_over_from(*former);
-      outputs.remove(former);
-      if (file_) outputs.add(file_, {to_file});
-      if (has_console)
-        outputs.add(console_ = make_console(now.console.value, now.format.value), {to_console});
+      auto opened = has_file ? make_file(now, now.format.value, !is_copied) : nullptr;
+      if (opened && file_) opened->take_over_from(*file_);
+      outputs.remove(std::exchange(file_, opened.get()));
+      if (opened) outputs.add(std::move(opened), {to_file});
+      if (has_console) {
+        auto console = make_console(now.console.value, now.format.value);
+        console_ = console.get();
+        outputs.add(std::move(console), {to_console});
+      }
       if (has_spec) {
         console_spec =
             routing_.prepare(now.console_spec.value, {.name = "console", .bit = to_console});
       }
     }
-    moment.outputs().set_flush_level(now.flush.value, now.flush.is_set);
+    drained.outputs().set_flush_level(now.flush.value, now.flush.is_set);
 
     format_ = concat({now.format.is_set ? now.format.value.c_str() : ""});
     console_has_spec_ = has_spec;
@@ -70,23 +73,23 @@ class output_set {
 
   // Returns the output's number, or 0 and the cause in `error`.
   SOTTO_DETAIL_COLD std::uint32_t add(const output_request& request, std::string& error) {
-    if (request.serves_relays) return add_relay_output(request.target);
+    std::unique_ptr<output> target(request.target);
+    if (request.serves_relays) return add_relay_output(std::move(target));
     const sink_options& options = *request.options;
-    output* const target = make(request, error);
-    if (!target) return 0;
+    error = complete(request, target);
+    if (!error.empty()) return 0;
     const level limit = options.level;
     std::unique_ptr<selection> wanted =
         has_entries(options.spec)
             ? routing_.prepare(options.spec, {"sink", 0, limit, options.exclusive})
             : nullptr;
-    const std::uint32_t number = attach(target, request, std::move(wanted), limit);
-    if (number != 0) return number;
-    delete target;
-    error = concat({"at most ", own_spec_limit, " sinks may have a spec of their own"});
-    return 0;
+    const std::uint32_t number = attach(std::move(target), request, std::move(wanted), limit);
+    if (number == 0)
+      error = concat({"at most ", own_spec_limit, " sinks may have a spec of their own"});
+    return number;
   }
 
-  // It gets every earlier record first.
+  // The output gets every earlier record before it is destroyed.
   SOTTO_DETAIL_COLD void remove(thread_state& self, std::uint32_t number, patience limits) {
     const attachment gone = detach(number);
     if (!gone.target) return;
@@ -95,8 +98,8 @@ class output_set {
     delivery_.flush(self, limits);
     if (gone.runs_user_code) delivery_.sinks().remove(self, gone.target, limits.for_sinks_ms);
     {
-      const delivery::quiet_moment moment(delivery_);
-      moment.outputs().remove(gone.runs_user_code ? nullptr : gone.target);
+      const delivery::drained_lock drained(delivery_);
+      drained.outputs().remove(gone.runs_user_code ? nullptr : gone.target);
       used_bits_ &= ~gone.bit;
       claims_.end(gone.bit);
     }
@@ -106,42 +109,43 @@ class output_set {
   finished_files& finished() noexcept { return finished_; }
   const claim_list& claims() const noexcept { return claims_; }
 
-  // 0 if there are too many clients. remove_client() gives it back.
+  // Returns 0 if there are too many clients. remove_client() gives it back.
   SOTTO_DETAIL_COLD route take_client_bit() noexcept {
-    const std::lock_guard lock(delivery_.mutex());
+    const lock_holder lock(delivery_.mutex());
     return take_bit(client_bits);
   }
 
   // Takes both over. With no spec, the client gets what the process prints.
   SOTTO_DETAIL_COLD void add_client(output* target, std::unique_ptr<selection> wanted) {
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     const routing::change routes(routing_);
     const route bits = wanted ? wanted->who.bit : to_console | to_file | to_followers;
-    moment.outputs().add(target, routes->begin_generation(bits, level::all));
+    drained.outputs().add(std::unique_ptr<output>(target),
+                          routes->begin_generation(bits, level::all));
     if (wanted) routes->put(std::move(wanted));
     count_audience(routes);
   }
 
   // Unlike remove(), it waits for no other output.
   SOTTO_DETAIL_COLD void remove_client(const output* target, route bit) {
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     const routing::change routes(routing_);
     routes->remove(bit);
-    moment.outputs().remove(target);
+    drained.outputs().remove(target);
     used_bits_ &= ~bit;
     count_audience(routes);
   }
 
   SOTTO_DETAIL_COLD channel_owner& own_channel(std::string_view channel,
                                                channel_owner* (*make_owner)(standard_streams&)) {
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     for (const owned_channel& each : owners_) {
       if (each.name == channel) return *each.owner;
     }
     const owned_channel added{channel, make_owner(delivery_.streams()),
                               take_bit(channel_owner_bits)};
     added.owner->overrule({format_, console_has_spec_});
-    moment.outputs().add(added.owner, {added.bit});
+    drained.outputs().add(std::unique_ptr<output>(added.owner), {added.bit});
     routing::change(routing_)->add_owner(owners_.push_back(added));
     return *added.owner;
   }
@@ -150,7 +154,7 @@ class output_set {
   SOTTO_DETAIL_COLD bool report_through_owner(route destination, std::string_view title,
                                               std::string_view text) {
     if ((destination & channel_owner_bits) == 0) return false;
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     for (const owned_channel& each : owners_) {
       if ((destination & each.bit) != 0) return each.owner->write_report(title, text);
     }
@@ -166,63 +170,68 @@ class output_set {
     const file_output* file = nullptr;  // `target`, if that is a file
   };
 
-  SOTTO_DETAIL_COLD file_output* make_file(const setting_values& place, std::string_view format,
-                                           bool falls_back) {
+  SOTTO_DETAIL_COLD std::unique_ptr<file_output> make_file(const setting_values& place,
+                                                           std::string_view format,
+                                                           bool falls_back) {
     const std::int64_t age_seconds = (place.file_age.value + 999) / 1000;
     const int permissions = place.file_permissions.is_set
                                 ? static_cast<int>(place.file_permissions.value)
                                 : file::usual_permissions;
     standard_streams& streams = delivery_.streams();
-    return new file_output({place.file.value,
-                            static_cast<std::uint64_t>(place.file_size.value),
-                            place.file_period.value,
-                            {static_cast<std::size_t>(place.file_count.value), age_seconds},
-                            permissions,
-                            place.file_on_rotate.value,
-                            &finished_},
-                           format, streams.waiting, falls_back ? &streams.error : nullptr);
+    return std::make_unique<file_output>(
+        file_options{place.file.value,
+                     static_cast<std::uint64_t>(place.file_size.value),
+                     place.file_period.value,
+                     {static_cast<std::size_t>(place.file_count.value), age_seconds},
+                     permissions,
+                     place.file_on_rotate.value,
+                     &finished_},
+        format, streams.waiting, falls_back ? &streams.error : nullptr);
   }
 
-  // Under the delivery lock.
-  SOTTO_DETAIL_COLD output* make_console(console_target target, std::string_view format) const {
+  // It needs the delivery lock.
+  SOTTO_DETAIL_COLD std::unique_ptr<output> make_console(console_target target,
+                                                         std::string_view format) const {
     standard_streams& streams = delivery_.streams();
-    return new console_output(
+    return std::make_unique<console_output>(
         target == console_target::standard_output ? streams.output : streams.error, format);
   }
 
-  // Null, with the cause in `error`, if the output cannot be had.
-  output* make(const output_request& request, std::string& error) {
+  // Checks the request, and makes the target if that is a console or a file. Returns why the output
+  // cannot be had.
+  std::string complete(const output_request& request, std::unique_ptr<output>& target) {
     const std::string& format = request.options->format;
     setting_values place;
     if (request.place) overlay(place, *request.place);
-    error = accept_sink(*request.options, place);
+    std::string error = accept_sink(*request.options, place);
     if (error.empty()) append_all(error, {request.refusal});
-    output* target = request.target;
     if (error.empty() && place.file.is_set) {
-      file_output* const file = make_file(place, format, true);
-      error = file->error();
-      target = file;
+      auto opened = make_file(place, format, true);
+      error = opened->error();
+      target = std::move(opened);
     } else if (error.empty() && place.console.is_set) {
-      const delivery::quiet_moment moment(delivery_);
+      const delivery::drained_lock drained(delivery_);
       target = make_console(place.console.value, format);
     }
-    if (!error.empty()) delete std::exchange(target, nullptr);
-    return target;
+    return error;
   }
 
-  // Returns 0 if there is no bit left for its spec.
-  std::uint32_t attach(output* target, const output_request& request,
+  // Returns 0 if there is no bit left for its spec. The output is then left to the caller, since it
+  // may run the user's code as it is destroyed.
+  std::uint32_t attach(std::unique_ptr<output>&& owned, const output_request& request,
                        std::unique_ptr<selection> wanted, level limit) {
+    output* const target = owned.get();
     const bool runs_user_code = request.runs_user_code;
     const bool is_file = request.place && request.place->file.is_set;
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     const route bit = wanted ? take_bit(own_spec_bits) : to_followers;
     if (bit == 0) return 0;
     const routing::change routes(routing_);
     output_filter filter = routes->begin_generation(bit, limit);
     filter.is_exclusive = wanted && wanted->who.exclusive;
     if (filter.is_exclusive) claims_.begin(wanted->parsed().text(), bit);
-    runs_user_code ? delivery_.sinks().add(target, filter) : moment.outputs().add(target, filter);
+    runs_user_code ? delivery_.sinks().add(std::move(owned), filter)
+                   : drained.outputs().add(std::move(owned), filter);
     sinks_.push_back({filter.generation, target, bit, runs_user_code,
                       is_file ? static_cast<file_output*>(target) : nullptr});
     count_audience(routes);
@@ -233,19 +242,15 @@ class output_set {
     return filter.generation;
   }
 
-  std::uint32_t add_relay_output(output* target) {
-    const delivery::quiet_moment moment(delivery_);
-    if (take_bit(to_relay) != 0) {
-      delivery_.relays().add(target, {to_relay});
-    } else {
-      delete target;
-    }
+  std::uint32_t add_relay_output(std::unique_ptr<output> target) {
+    const delivery::drained_lock drained(delivery_);
+    if (take_bit(to_relay) != 0) delivery_.relays().add(std::move(target), {to_relay});
     return UINT32_MAX;  // it is never removed
   }
 
   // No statement is routed to it from here on.
   attachment detach(std::uint32_t number) {
-    const delivery::quiet_moment moment(delivery_);
+    const delivery::drained_lock drained(delivery_);
     attachment found;
     for (std::size_t i = sinks_.size(); i-- > 0;) {
       if (sinks_[i].number != number) continue;
@@ -258,14 +263,15 @@ class output_set {
     return found;
   }
 
-  // The lowest free one, or 0.
+  // Takes the lowest of these bits that is free. Returns 0 if none is.
   route take_bit(route among) noexcept {
     const route free = among & ~used_bits_;
     used_bits_ |= free & (0 - free);
     return free & (0 - free);
   }
 
-  // After any change to the outputs: who is there to get what the main spec enables.
+  // Tells the router, after any change to the outputs, who is there to get what the main spec
+  // enables.
   void count_audience(const routing::change& routes) const noexcept {
     bool has_following_sink = false;
     for (const attachment& each : sinks_) has_following_sink |= each.bit == to_followers;

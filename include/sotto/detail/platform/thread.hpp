@@ -5,10 +5,8 @@
 #include <sched.h>
 
 #include <cerrno>
-#include <condition_variable>
 #include <csignal>
 #include <cstdint>
-#include <mutex>
 #include <span>
 
 #include "../base/compiler.hpp"
@@ -67,13 +65,6 @@ inline std::uintptr_t thread_token() noexcept {
 }
 
 inline void yield_thread() noexcept { ::sched_yield(); }
-
-// False if the time has run out.
-SOTTO_DETAIL_OUTLINE bool wait_for_ms(std::condition_variable& condition,
-                                      std::unique_lock<std::mutex>& lock, int milliseconds) {
-  return condition.wait_for(lock, std::chrono::milliseconds(milliseconds)) !=
-         std::cv_status::timeout;
-}
 
 // Hides sotto's system calls from the calling thread: errno is kept, and a pending cancellation
 // waits for the host's next cancellation point.

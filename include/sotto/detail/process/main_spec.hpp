@@ -60,9 +60,9 @@ class SOTTO_DETAIL_LOCAL main_spec {
 
  private:
   SOTTO_DETAIL_COLD void announce(text_pieces text) {
-    const delivery::quiet_moment moment(engine_.records());
-    moment.outputs().write_notice(concat(text), {process_id(), thread_id(), "sotto"});
-    moment.outputs().flush();
+    const delivery::drained_lock drained(engine_.records());
+    drained.outputs().write_notice(concat(text), {process_id(), thread_id(), "sotto"});
+    drained.outputs().flush();
     engine_.records().sinks().wake();
   }
 

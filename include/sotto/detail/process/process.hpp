@@ -140,7 +140,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
   SOTTO_DETAIL_COLD void change_owner(bool (*change)(void*), void* argument) noexcept override {
     const host_guard guard;
     engine_.this_thread();
-    const delivery::quiet_moment moment(engine_.records());
+    const delivery::drained_lock drained(engine_.records());
     const lock_holder lock(engine_.routes().mutex());
     if (change(argument)) routing::change(engine_.routes())->ask_owners_again();
   }
@@ -207,7 +207,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
     const std::string text =
         concat({"sotto: thresholds at exit:\n", target.routes().describe(topic::thresholds)});
     {
-      const delivery::quiet_moment moment(target.records());
+      const delivery::drained_lock drained(target.records());
       target.records().streams().error.write_text(text);
       target.records().streams().error.flush();
     }
