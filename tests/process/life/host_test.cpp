@@ -80,6 +80,7 @@ TEST_CASE("errno, signal handling, the locale and what exec inherits are left al
   auto variables = everything_on(box, mode);
   variables["SOTTO_FILE"] = box / file;
   variables["LC_ALL"] = "C.UTF-8";
+  if (mode == "async") variables["SOTTO_FLUSH_ON_TERM"] = "off";
   const auto child = run_scenario("watches_its_own_state", {.env = variables});
   CAPTURE(mode, file, child);
   CHECK(child.status == 0);

@@ -1,0 +1,64 @@
+#!/usr/bin/env python3
+"""Checks the rules for waiting that docs/architecture.md states.
+
+Its tables must name exactly the locks, threads and deadlines that the code has, and the code must
+get its locks, threads and sleeps from detail/waiting/.
+"""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+DETAIL = ROOT / "include/sotto/detail"
+PAGE = ROOT / "docs/architecture.md"
+FORBIDDEN = {
+    r"std::(recursive_|shared_|timed_)?mutex|std::condition_variable": "a lock has a rank",
+    r"\bbackground_thread\b|std::j?thread\b": "a thread is a worker",
+    r"\b(sleep_ms|wait_for|wait_until_writable)\(([^()]*, )?[1-9]": "a duration is a deadline",
+}
+
+
+def table(heading: str) -> list[list[str]]:
+    """The cells of the rows of the table whose first heading is this."""
+    text = PAGE.read_text(encoding="utf-8").split(f"\n| {heading} |")[1].split("\n\n")[0]
+    return [[cell.strip(" `") for cell in row.split("|")[1:-1]] for row in text.splitlines()[2:]]
+
+
+def code_of(header: Path) -> str:
+    return re.sub(r"//.*", "", header.read_text(encoding="utf-8"))
+
+
+def differences(kind: str, in_page: list[str], in_code: list[str]) -> Iterator[str]:
+    if in_page != in_code:
+        yield f"{PAGE}: the {kind} are {in_page}, but the code has {in_code}"
+
+
+def faults() -> Iterator[str]:
+    ranks = code_of(DETAIL / "waiting/lock_rank.hpp").split("enum class lock_rank")[1]
+    in_code = re.findall(r"(\w+),", ranks.split("}")[0])
+    yield from differences("locks", [row[0] for row in table("`lock_rank`")], in_code)
+
+    deadlines = re.findall(r"(\w+_ms) = ([\d']+);", code_of(DETAIL / "waiting/deadlines.hpp"))
+    yield from differences(
+        "deadlines",
+        sorted(f"{row[0]}={row[1]}" for row in table("`deadline::`")),
+        sorted(name + "=" + value.replace("'", "") for name, value in deadlines),
+    )
+
+    threads = []
+    for header in sorted(DETAIL.rglob("*.hpp")):
+        if header.relative_to(DETAIL).parts[0] in ("platform", "waiting"):
+            continue
+        code = code_of(header)
+        threads += re.findall(r'"(sotto-[a-z]+)"', code)
+        for number, line in enumerate(code.splitlines(), 1):
+            for pattern, rule in FORBIDDEN.items():
+                if re.search(pattern, line):
+                    yield f"{header}:{number}: {rule}; see detail/waiting/"
+    yield from differences("threads", sorted(row[0] for row in table("Thread")), sorted(threads))
+
+
+if __name__ == "__main__":
+    sys.exit("\n".join(faults()) or None)
