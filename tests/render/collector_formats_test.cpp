@@ -32,6 +32,18 @@ std::string structures() {
          item(role::key, "multi") + nested(kind::map, field("k", 1) + field("k", 2));
 }
 
+std::string list(std::string_view key, const std::string& elements) {
+  return item(role::key, key) + nested(kind::list, elements);
+}
+
+// The object that holds the fields of a line which has no ids.
+std::string fields_in(std::string_view format, const std::string& items) {
+  constexpr std::string_view key = R"("fields":)";
+  const std::string whole = line(format, bare, items);
+  const std::size_t start = whole.find(key) + key.size();
+  return whole.substr(start, whole.size() - 1 - start);
+}
+
 }  // namespace
 
 TEST_CASE("a logfmt line has the documented keys") {
@@ -77,7 +89,120 @@ TEST_CASE("a gcp line has the documented keys") {
       R"("logging.googleapis.com/trace":"0af7651916cd43dd8448eb211c80319c",)"
       R"("logging.googleapis.com/spanId":"b7ad6b7169203331"})");
   CHECK(line("gcp", bare, field("span_id", 5))
-            .ends_with(R"("thread":42,"logging.googleapis.com/spanId":"5"})"));
+            .ends_with(R"("thread":42,"logging.googleapis.com/spanId":"0000000000000005"})"));
+}
+
+TEST_CASE("in gcp an integer id is hexadecimal, and zero is no id") {
+  const std::string wide = item(sotto::detail::integer_digits, "18446744073709551690");
+  CHECK_THAT(
+      line("gcp", bare,
+           item(role::key, "trace_id") + nested(kind::joined, wide) + field("span_id", -182)),
+      ContainsSubstring(R"(/trace":"0000000000000001000000000000004a")") &&
+          ContainsSubstring(R"(/spanId":"ffffffffffffff4a")"));
+  CHECK(fields_in("gcp", field("span_id", 0) + field("trace_id", "00")) ==
+        R"({"span_id":0,"trace_id":"00"})");
+}
+
+TEST_CASE("a number that the collector would round or refuse is a string") {
+  constexpr std::int64_t exact = std::int64_t{1} << 53;
+  const std::string items = field("a", exact) + list("b", values(-exact - 1)) +
+                            field("c", std::uint64_t{1} << 63) + field("d", -3.5e38) +
+                            field("e", std::numeric_limits<float>::max());
+  CHECK(fields_in("gcp", items) == R"({"a":9007199254740992,"b":["-9007199254740993"],)"
+                                   R"("c":"9223372036854775808","d":-3.5e+38,"e":3.4028235e+38})");
+  CHECK(fields_in("ecs", items) ==
+        R"({"a":9007199254740992,"b":[-9007199254740993],)"
+        R"("c":"9223372036854775808","d":"-3.5e+38","e":3.4028235e+38})");
+}
+
+TEST_CASE("in ecs a key keeps its dots unless an index would refuse it") {
+  const auto keys = [](std::initializer_list<const char*> names) {
+    std::string items;
+    for (const char* name : names) items += field(name, 1);
+    return fields_in("ecs", items);
+  };
+  CHECK(keys({"http.method", "http.status"}) == R"({"http.method":1,"http.status":1})");
+  CHECK(keys({"a", "a.b", "a_b"}) == R"({"a":1,"a_b":1,"a_b_":1})");
+  CHECK(keys({"a.b", "a"}) == R"({"a.b":1,"a_":1})");
+  CHECK(keys({"\xff", "\\xff", " \t", "a. "}) == R"({"\\xff":1,"\\xff_":1," \t_":1,"a_ ":1})");
+  CHECK(fields_in("ecs", item(role::key, "m") +
+                             nested(kind::map, field("", 1) + field(".bashrc", 2) +
+                                                   nested(kind::mark, values("...")))) ==
+        R"({"m":{"_":1,"_bashrc":2,"___":"..."}})");
+}
+
+TEST_CASE("in ecs a field that has two types under one name is a string") {
+  const auto in_ecs = [](const std::string& elements) {
+    return fields_in("ecs", list("l", elements));
+  };
+  const auto object = [](auto value) { return nested(kind::map, field("k", value)); };
+  CHECK(in_ecs(values(8080, "db")) == R"({"l":"[8080, \"db\"]"})");
+  CHECK(in_ecs(values(1, 2) + nested(kind::mark, values("..."))) == R"({"l":"[1, 2, ...]"})");
+  CHECK(in_ecs(values("2026-12-25", "a")) == R"({"l":"[\"2026-12-25\", \"a\"]"})");
+  CHECK(in_ecs(object(1) + object(true)) == R"({"l":"[{\"k\": 1}, {\"k\": true}]"})");
+  CHECK(in_ecs(object(1) + object(2)) == R"({"l":[{"k":1},{"k":2}]})");
+  CHECK(in_ecs(values("a", "2026-12-25")) == R"({"l":["a","2026-12-25"]})");
+}
+
+TEST_CASE("an ecs line has no more names than an index takes") {
+  std::string many;
+  for (int i = 0; i < 451; ++i) many += field(std::to_string(i), i);
+  CHECK(fields_in("ecs", many).ends_with(R"("448":448,"___":"449=449 450=450"})"));
+  CHECK(fields_in("ecs", item(role::key, "m") + nested(kind::map, many) + field("n", 1))
+            .ends_with(R"(\"450\": 450}","n":1})"));
+}
+
+TEST_CASE("otel maps NaN, bytes and an id of zeros as its specification does") {
+  using limits = std::numeric_limits<double>;
+  const std::string wide = nested(kind::joined, item(sotto::detail::real_digits, "inf"));
+  CHECK_THAT(
+      line("otel", {},
+           item(role::context, "\xff") + item(role::operand, "é\xff!") +
+               list("l", values(limits::quiet_NaN(), -limits::infinity(), "a\xc0", "é\n") + wide) +
+               field("trace_id", std::string(32, '0'))),
+      ContainsSubstring(R"("body":{"bytesValue":"w6n/IQ=="})") &&
+          ContainsSubstring(R"("context","value":{"bytesValue":"/w=="})") &&
+          ContainsSubstring(R"([{"doubleValue":"NaN"},{"doubleValue":"-Infinity"},)"
+                            R"({"bytesValue":"YcA="},{"stringValue":"é\n"},)"
+                            R"({"doubleValue":"Infinity"}])") &&
+          ContainsSubstring(R"({"key":"trace_id")") && !ContainsSubstring("traceId"));
+}
+
+TEST_CASE("a record that is too large for its collector comes in parts") {
+  const auto [format, limit, key] = GENERATE(table<std::string, std::size_t, std::string>(
+      {{"gcp", 256 << 10, R"("message":")"}, {"otel", 1 << 20, R"("body":{"stringValue":")"}}));
+  std::string text;
+  std::string escaped;
+  for (; text.size() < limit; text += "é\n\x1b") escaped += R"(é\n\u001b)";
+  const std::string items = item(role::context, "job") + item(role::argument, text) +
+                            field("long", std::string(limit, 'x')) + field("short", "kept");
+  std::string joined;
+  for (const std::string& part :
+       support::lines_of(line(format, {.format = "<{}>"}, items) + '\n')) {
+    REQUIRE(part.size() < limit);
+    for (const char* each : {R"("job")", R"(xx...")", R"("kept")"})
+      REQUIRE(support::contains(part, each));
+    const std::size_t start = part.find(key) + key.size();
+    joined += part.substr(start, part.find('"', start) - start);
+  }
+  CHECK((joined == '<' + escaped + '>'));
+  CHECK(line("json", {.format = "{}"}, items).find('\n') == std::string::npos);
+}
+
+TEST_CASE("fields that are too many for a collector are counted") {
+  std::string items;
+  for (int i = 0; i < 4000; ++i) items += field(std::to_string(i), std::string(60, 'x'));
+  CHECK_THAT(line("gcp", bare, items),
+             ContainsSubstring(R"("message":"hi")") && support::EndsWith(R"("...":2000}})"));
+}
+
+TEST_CASE("the controls of the direction of text are escaped") {
+  // NOLINTBEGIN(misc-misleading-bidirectional)
+  const std::string items = item(role::operand, "\u061c\u200e\u200f\u202a\u202e\u2066\u2069\u200d");
+  CHECK_THAT(line("json", {}, items),
+             ContainsSubstring("\\u061c\\u200e\\u200f\\u202a\\u202e\\u2066\\u2069\u200d"));
+  CHECK(line("text", {}, field("k", "\xe2\x80\xae")).ends_with(R"(k=\xe2\x80\xae)"));
+  // NOLINTEND(misc-misleading-bidirectional)
 }
 
 TEST_CASE("an otel line is a request with one record") {
@@ -139,7 +264,7 @@ TEST_CASE("each level has the collector's name") {
 
 TEST_CASE("in JSON, ranges are arrays and maps are objects") {
   CHECK_THAT(
-      line(GENERATE("json", "ecs", "gcp"), bare, structures()),
+      line(GENERATE("json", "gcp"), bare, structures()),
       ContainsSubstring(R"({"l":[1,"a","..."],"m":{"1":true},"multi":"{\"k\": 1, \"k\": 2}"})"));
   CHECK_THAT(
       line("otel", bare, structures()),

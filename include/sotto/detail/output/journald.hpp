@@ -23,9 +23,15 @@ class journal_daemon final : public daemon_socket {
 
  private:
   static constexpr std::size_t name_limit = 64;
-  static constexpr std::size_t field_limit = 1000;  // journald drops an entry with over 1024
+  static constexpr std::size_t field_limit = 1000;        // journald drops an entry with over 1024
+  static constexpr std::size_t entry_limit = 32'000'000;  // or with over 32 MiB, except from root
 
   void render_alone(const resolved_record& record, encoder& format) override {
+    append_in_parts(lines(), record, entry_limit,
+                    [&](const resolved_record& part) { append_entry(part, format); });
+  }
+
+  void append_entry(const resolved_record& record, encoder& format) {
     const prepared_site& origin = record.origin;
     const std::size_t start = lines().size();
     lines().commit(store(lines().reserve(sizeof start), start));

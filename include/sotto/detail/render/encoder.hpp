@@ -6,6 +6,7 @@
 
 #include "format_names.hpp"
 #include "pattern.hpp"
+#include "record_parts.hpp"
 #include "structured.hpp"
 #include "text.hpp"
 
@@ -22,6 +23,8 @@ class encoder {
     }
     is_compact_ = same_word(name, "compact");
     if (!structured_.chosen() && !is_compact_ && !same_word(name, "text")) pattern_.assign(format);
+    is_unlimited_layout_ = structured_.chosen() && structured_.chosen()->line_limit == 0;
+    is_text_ = !structured_.chosen() && pattern_.steps().empty();
   }
   encoder(encoder&&) = default;
   encoder& operator=(encoder&&) = default;
@@ -34,11 +37,11 @@ class encoder {
     return structured_.chosen() && structured_.chosen()->syntax != value_syntax::logfmt;
   }
 
-  // Appends the record and a newline.
+  // Appends the record and a newline. For a collector, a very large record takes several lines.
   SOTTO_DETAIL_INLINE void render(buffer& out, const resolved_record& record) {
-    if (structured_.chosen()) return structured_.render(out, record, zones_);
-    if (pattern_.steps().empty()) return render_text(out, record, zones_.local);
-    render_pattern(out, record);
+    if (is_unlimited_layout_) return structured_.render(out, record, zones_);
+    if (is_text_) return render_text(out, record, zones_.local);
+    structured_.chosen() ? render_within_limit(out, record) : render_pattern(out, record);
   }
 
   void freeze_zone() noexcept { zones_.local.freeze_zone(); }
@@ -49,7 +52,14 @@ class encoder {
     out.append('\n');
   }
 
+  SOTTO_DETAIL_OUTLINE void render_within_limit(buffer& out, const resolved_record& record) {
+    const auto render = [&](const resolved_record& part) { structured_.render(out, part, zones_); };
+    append_in_parts(out, record, structured_.chosen()->line_limit, render);
+  }
+
   structured_encoder structured_;
+  bool is_unlimited_layout_ = false;
+  bool is_text_ = false;
   bool is_compact_ = false;
   pattern pattern_;
   calendars zones_;

@@ -9,8 +9,9 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Every style spells a byte that is not valid UTF-8 as \xNN. Controls and Unicode's separators of
-// lines and paragraphs are \uNNNN in JSON, and elsewhere \xNN for each byte.
+// Every style spells a byte that is not valid UTF-8 as \xNN. Controls, those of the direction of
+// text among them, and Unicode's separators of lines and paragraphs are \uNNNN in JSON, and
+// elsewhere \xNN for each byte.
 enum class escaping {
   message,   // further lines are indented
   one_line,  // a name in a record's prefix
@@ -39,12 +40,25 @@ inline std::size_t utf8_length(std::string_view text) noexcept {
   return length;
 }
 
+inline bool is_utf8(std::string_view text) noexcept {
+  while (!text.empty()) {
+    const std::size_t length = (text[0] & 0x80) == 0 ? 1 : utf8_length(text);
+    if (length == 0) return false;
+    text.remove_prefix(length);
+  }
+  return true;
+}
+
 // Returns the code point of a valid UTF-8 sequence if it must be escaped, and otherwise -1.
 inline int control_code(const char* at, std::size_t length) noexcept {
   const auto byte = [at](int i) -> int { return static_cast<unsigned char>(at[i]); };
   if (length == 1) return byte(0) < ' ' || byte(0) == 0x7f ? byte(0) : -1;
-  if (byte(0) == 0xc2) return byte(1) < 0xa0 ? byte(1) : -1;
-  return byte(0) == 0xe2 && byte(1) == 0x80 && (byte(2) | 1) == 0xa9 ? 0x1f80 + byte(2) : -1;
+  if (length == 4) return -1;
+  const int lead = length == 2 ? byte(0) & 0x1f : (byte(0) & 0x0f) << 6 | (byte(1) & 0x3f);
+  const int code = lead << 6 | (byte(length == 2 ? 1 : 2) & 0x3f);
+  const bool is_control = code < 0xa0 || code == 0x61c || (code | 1) == 0x200f ||
+                          (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+  return is_control ? code : -1;
 }
 
 inline constexpr std::size_t escape_size_limit = 12;

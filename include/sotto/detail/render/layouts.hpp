@@ -15,8 +15,10 @@ struct affixes {
 
 enum class value_syntax {
   json,
-  otlp,    // JSON in which each value is an object that names its type, and a time is nanoseconds
-  logfmt,  // not JSON, but with its escapes inside quotes
+  doubles,  // JSON for a reader that holds every number as a double
+  indexed,  // JSON for a search index, as indexed_fields.hpp describes
+  otlp,     // JSON in which each value is an object that names its type, and a time is nanoseconds
+  logfmt,   // not JSON, but with its escapes inside quotes
 };
 
 struct layout {
@@ -36,6 +38,8 @@ struct layout {
   std::string_view span_id{};
   std::string_view after_ids{};
   affixes service{};
+  // A record whose line would be longer is written in parts. 0 means no limit.
+  std::size_t line_limit = 0;
 };
 
 inline constexpr bool if_present = true;  // for line_step::is_optional
@@ -74,6 +78,7 @@ SOTTO_DETAIL_LOCAL inline constexpr layout layouts[] = {
                     "context"}},
 
     {.name = "ecs",
+     .syntax = value_syntax::indexed,
      .steps = {{R"({"@timestamp":")",                  line_part::utc,      R"(Z")"},
                {R"(,"log.level":")",                   line_part::level,    R"(")"},
                {R"(,"message":")",                     line_part::message,  R"(","ecs.version":"1.6.0")"},
@@ -90,9 +95,11 @@ SOTTO_DETAIL_LOCAL inline constexpr layout layouts[] = {
                {"}\n"}},
      .trace_id = R"(,"trace.id":)",
      .span_id = R"(,"span.id":)",
-     .service = {R"(,"service.name":)"}},
+     .service = {R"(,"service.name":)"},
+     .line_limit = 10'000'000},  // Filebeat reads 10 MiB of a line.
 
     {.name = "gcp",
+     .syntax = value_syntax::doubles,
      .steps = {{R"({"time":")",     line_part::utc,      R"(Z")"},
                {R"(,"severity":")", line_part::level,    R"(")"},
                {R"(,"message":")",  line_part::message,  R"(")"},
@@ -109,7 +116,8 @@ SOTTO_DETAIL_LOCAL inline constexpr layout layouts[] = {
                {"}\n"}},
      .levels = {{"CRITICAL", "ERROR", "WARNING", "INFO", "DEBUG", "DEFAULT"}},
      .trace_id = R"(,"logging.googleapis.com/trace":)",
-     .span_id = R"(,"logging.googleapis.com/spanId":)"},
+     .span_id = R"(,"logging.googleapis.com/spanId":)",
+     .line_limit = 250'000},  // An entry has 256 KiB, with the labels that the agent adds.
 
     {.name = "otel",
      .syntax = value_syntax::otlp,
@@ -134,7 +142,8 @@ SOTTO_DETAIL_LOCAL inline constexpr layout layouts[] = {
      .trace_id = R"(,"traceId":)",
      .span_id = R"(,"spanId":)",
      .after_ids = R"(}]}],"resource":{"attributes":[)",
-     .service = {R"({"key":"service.name","value":{"stringValue":)", "}},"}},
+     .service = {R"({"key":"service.name","value":{"stringValue":)", "}},"},
+     .line_limit = 1'000'000},  // The Collector reads 1 MiB of a line.
 };
 // clang-format on
 

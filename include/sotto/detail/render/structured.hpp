@@ -52,7 +52,8 @@ class structured_encoder {
     const std::size_t start = out.size();
     const bool has_fields = append_message(out, record.origin.plan(), record.items);
     drop_final_newline(out, start);
-    escape_from<escaping::json>(out, start);
+    if (SOTTO_DETAIL_UNLIKELY(!is_plain<true>(out.view(start))))
+      escape_value_from(out, start, format.syntax);
 
     at = out.reserve(known.size + 2 * number_size_limit);
     if (!is_thread_first_) at = record.thread.write_id(buffer::copy_padded(at, known.parts[2]));
@@ -99,7 +100,7 @@ class structured_encoder {
     const std::size_t start = out.size();
     append_contexts(out, items);
     if (out.size() == start) return out.truncate(key_start);
-    escape_from(out, start, escaping::json);
+    if (!is_plain_text(out.view(start))) escape_value_from(out, start, layout_->syntax);
     append_text(out, context_->after);
   }
 
