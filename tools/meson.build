@@ -7,14 +7,15 @@ get_option('tool').require(cli11_dep.found(),
 readers_dep = declare_dependency(
   include_directories: 'command',
   dependencies: header_only_dep,
-  link_with: static_library('readers', 'command/compact_decoder.cpp', 'command/recording_reader.cpp',
+  link_with: static_library('readers', 'command/compact_decoder.cpp', 'command/compact_tables.cpp',
+    'command/recording_reader.cpp',
     dependencies: header_only_dep, build_by_default: false),
 )
 
 if cli11_dep.found()
   sotto_tool = executable('sotto', 'command/main.cpp', 'command/commands.cpp',
     'command/conditions.cpp', 'command/connection.cpp', 'command/dump.cpp', 'command/live.cpp',
-    'command/series.cpp', 'command/sources.cpp', 'command/times.cpp',
+    'command/log_reader.cpp', 'command/series.cpp', 'command/sources.cpp', 'command/times.cpp',
     cpp_args: '-DSOTTO_TOOL_VERSION="@0@"'.format(meson.project_version()),
     dependencies: [runtime_dep, readers_dep, cli11_dep],
     install: true,

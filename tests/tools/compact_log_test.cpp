@@ -226,10 +226,9 @@ TEST_CASE("a dated file is followed by the next of its own log, and by no other"
     support::write_file(folder / other, "");
   }
   lines found{series[0]};
-  for (std::string path = folder / series[0]; !(path = sotto_tool::next_dated_file(path)).empty();)
+  for (const std::string& path : sotto_tool::later_dated_files(folder / series[0]))
     found.push_back(std::filesystem::path(path).filename());
   CHECK(found == series);
-  CHECK_FALSE(sotto_tool::has_later_file("a-2020.log", {"a-2021.log"}));  // they may be ids
 }
 
 TEST_CASE("a compact log whose first bytes are damaged is still one, to writers and to dump") {

@@ -137,8 +137,9 @@ struct reading {
 };
 
 reading decode(std::string_view bytes, std::size_t piece = SIZE_MAX,
-               const sotto_tool::selection& chosen = {}) {
-  sotto_tool::compact_decoder decoder(chosen);
+               const sotto_tool::selection& chosen = {},
+               std::size_t memory = sotto_tool::compact_tables::usual_memory) {
+  sotto_tool::compact_decoder decoder(std::make_shared<sotto_tool::compact_tables>(chosen, memory));
   lines records;
   for (; !bytes.empty(); bytes.remove_prefix(std::min(piece, bytes.size()))) {
     decoder.feed(bytes.substr(0, piece));
@@ -187,6 +188,25 @@ TEST_CASE("the blocks of writers that share a file decode to what each encoded")
   const auto [records, problem] = decode(all.bytes, seed == 1 ? 1 : 4097);
   CHECK(problem.empty());
   require_same(records, all.records);
+}
+
+TEST_CASE("tables that outgrow their memory lose nothing, or else say why") {
+  std::vector<random_writer> writers;
+  for (unsigned seed = 0; seed < 12; ++seed) writers.emplace_back(seed);
+  std::mt19937 random(7);
+  std::vector<block> blocks(150);
+  for (block& each : blocks) each = writers[random() % 12].make_block(1 + random() % 10, 2);
+  const block all = joined(blocks);
+  const std::size_t memory = GENERATE(0U, 50'000U);
+  const auto [records, problem] = decode(all.bytes, SIZE_MAX, {}, memory);
+  CHECK(problem.empty());
+  require_same(records, all.records);
+
+  const std::string usual = std::filesystem::temp_directory_path();
+  setenv("TMPDIR", "/dev/null", 1);
+  const std::string without_a_file = decode(all.bytes, SIZE_MAX, {}, memory).problem;
+  setenv("TMPDIR", usual.c_str(), 1);
+  CHECK_THAT(without_a_file, ContainsSubstring("$TMPDIR or /tmp: Not a directory"));
 }
 
 TEST_CASE("a writer that fills its tables starts them afresh") {

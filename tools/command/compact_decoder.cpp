@@ -1,6 +1,5 @@
 #include "compact_decoder.hpp"
 
-#include <algorithm>
 #include <sotto/detail/base/concat.hpp>
 #include <sotto/detail/compact/format.hpp>
 #include <utility>
@@ -12,8 +11,6 @@ using namespace sotto::detail;
 namespace {
 
 constexpr std::size_t checksum_size = sizeof(std::uint32_t);
-constexpr std::size_t writers_size_limit = std::size_t{32} << 20;
-constexpr const char* lost_definition = "records refer to definitions that were lost";
 
 }  // namespace
 
@@ -86,6 +83,10 @@ void compact_decoder::note(std::string_view problem, std::uint64_t offset) {
 }
 
 std::string compact_decoder::take_problem() {
+  if (refuses_input()) {
+    problem_ = std::exchange(has_told_refusal_, true) ? "" : "it is not a sotto recording";
+    more_problems_ = 0;
+  }
   if (const std::uint64_t more = std::exchange(more_problems_, 0))
     append_all(problem_, {" (and ", more, more == 1 ? " more problem)" : " more problems)"});
   return std::exchange(problem_, {});
@@ -99,6 +100,7 @@ void compact_decoder::end_input() {
   }
   in_block_ = false;
   stray_bytes_ = 0;
+  has_ended_ = true;
 }
 
 // Takes input until block_ is whole. A marker that no zero follows always starts a new block.
@@ -129,6 +131,8 @@ bool compact_decoder::gather_block() {
       return true;
     }
   }
+  // A follower keeps the decoders of many files that will hardly grow again.
+  if (!in_block_) std::string().swap(block_);
   return false;
 }
 
@@ -182,117 +186,41 @@ bool compact_decoder::block_is_whole() {
   return !problem;
 }
 
-void compact_decoder::choose_writer(std::uint32_t id, std::uint64_t generation) {
-  writer_ = &writers_[id];
-  if (writer_->size == 0 || writer_->generation != generation ||
-      (writers_size_ > writers_size_limit && writers_.size() == 1)) {
-    writers_size_ -= writer_->size;
-    *writer_ = {.generation = generation, .descriptions = {}, .texts = {}, .size = 256};
-    writers_size_ += writer_->size;
-  }
-  writer_->last_heard = offset_;
-  if (writers_size_ <= writers_size_limit) return;
-
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> by_age;
-  by_age.reserve(writers_.size());
-  for (const auto& [other, each] : writers_) by_age.emplace_back(each.last_heard, other);
-  std::sort(by_age.begin(), by_age.end());
-  for (const auto& [last_heard, other] : by_age) {
-    if (other == id || writers_size_ <= writers_size_limit / 4 * 3) break;
-    writers_size_ -= writers_[other].size;
-    writers_.erase(other);
-  }
-}
-
-// The workers of a pool have the same sites, so each is prepared and charged for once.
-std::shared_ptr<const known_site> compact_decoder::share_site(const std::string& bytes,
-                                                              const site& origin) {
-  const auto place = sites_.try_emplace(bytes).first;
-  if (auto known = place->second.lock()) return known;
-  const auto* const made = new known_site(origin, chosen_);
-  const std::size_t size = 1024 + 4 * bytes.size() + made->fields * 128;
-  writers_size_ += size;
-  std::shared_ptr<const known_site> shared(made, [this, place, size](const known_site* unused) {
-    delete unused;
-    writers_size_ -= size;
-    sites_.erase(place);
-  });
-  place->second = shared;
-  return shared;
-}
-
-// False if the definition is not sound.
-bool compact_decoder::define(std::uint64_t code, std::string_view bytes) {
-  const std::uint64_t index = (code - 1) / 2;
-  if (index >= compact::entry_limit) return false;
-  const auto charge = [this](std::size_t size) {
-    writer_->size += size;
-    writers_size_ += size;
-  };
-  const auto place_in = [&](auto& table) -> auto& {
-    if (index >= table.size()) {
-      charge(2 * (index + 1 - table.size()) * sizeof table[0]);
-      table.resize(index + 1);
-    }
-    return table[index];
-  };
-  if (code % 2 == 0) {
-    if (bytes.size() > compact::text_size_limit) return false;
-    auto& text = place_in(writer_->texts);
-    if (text != bytes) charge(text.emplace(bytes).size());
-    return true;
-  }
-
-  description& each = place_in(writer_->descriptions);
-  if (bytes.empty() || each.bytes == bytes) return !bytes.empty();
-  each = {std::string(bytes), nullptr, nullptr};
-  charge(bytes.size());
-  cursor content(bytes);
-  const auto kind = static_cast<compact::description>(content.byte());
-  if (kind == compact::description::site) {
-    item_reader items(content.rest());
-    const auto origin = read_site(items);
-    if (!origin) return false;
-    each.origin = share_site(each.bytes, *origin);
-  } else if (kind == compact::description::thread) {
-    const auto process = content.fixed<std::uint32_t>();
-    const auto thread = content.fixed<std::uint32_t>();
-    each.thread = std::make_unique<thread_label>(process, thread, content.rest());
-    charge(sizeof(thread_label));
-  }
-  return content.is_sound();
-}
-
 void compact_decoder::open_block() {
   cursor body(std::string_view(block_).substr(body_start_));
   const auto id = body.fixed<std::uint32_t>();
-  choose_writer(id, body.varint());
+  tables_->choose_writer(id, body.varint());
   const std::uint64_t earliest = body.varint();
   const std::uint64_t latest = earliest + body.varint();
   time_ = earliest + body.varint();
   thread_ = nullptr;
   for (std::uint64_t code = 0; (code = body.varint()) != 0;) {
     const std::string_view bytes = body.bytes(body.varint());
-    if (!body.is_sound() || !define(code, bytes)) return note("a block's definitions are damaged");
+    if (!body.is_sound() || !tables_->define(code, bytes))
+      return note("a block's definitions are damaged");
   }
   if (!body.is_sound()) return note("a block's header is damaged");
-  if (static_cast<std::int64_t>(latest) >= chosen_.since &&
-      static_cast<std::int64_t>(earliest) <= chosen_.until) {
+  if (static_cast<std::int64_t>(latest) >= tables_->chosen().since &&
+      static_cast<std::int64_t>(earliest) <= tables_->chosen().until) {
     records_ = body.rest();
   }
 }
 
-const compact_decoder::description* compact_decoder::find(std::uint64_t index) const noexcept {
-  const auto& all = writer_->descriptions;
-  return index < all.size() && !all[index].bytes.empty() ? &all[index] : nullptr;
+// Returns false, for the record that cannot be read.
+bool compact_decoder::note_lost_definition() {
+  note(tables_->error() == 0
+           ? "records refer to definitions that were lost"
+           : "records refer to definitions that could not be kept in a file in $TMPDIR or /tmp: " +
+                 error_text(tables_->error()));
+  return false;
 }
 
 SOTTO_DETAIL_INLINE std::string_view compact_decoder::read_text(cursor& values) {
   const std::uint64_t code = values.varint();
   if (code % 2 == 0) return values.bytes(code / 2);
   // Two bytes can stand for 256, so this is where a record could grow without bound.
-  if (code / 2 < writer_->texts.size() && items_.size() < compact::block_size_limit) {
-    if (const auto& text = writer_->texts[code / 2]) return *text;
+  if (items_.size() < compact::block_size_limit) {
+    if (const definition* const text = tables_->text(code / 2)) return text->bytes;
   }
   lacks_text_ = true;
   return {};
@@ -358,28 +286,28 @@ bool compact_decoder::read_record(entry& out) {
   cursor values(std::exchange(records_, {}));
   const std::uint64_t head = values.varint();
   if (head % 2 != 0) {
-    const description* const thread = find(values.varint());
+    const definition* const thread = tables_->description(values.varint());
     thread_ = thread ? thread->thread.get() : nullptr;
   }
   time_ += compact::unzigzag(values.varint());
   // Without its shape, there is no telling where the next record starts.
-  const description* const described = find(head / 2);
-  if (!described) return refuse(lost_definition);
+  const definition* const described = tables_->description(head / 2);
+  if (!described) return note_lost_definition();
 
   cursor shape(described->bytes);
   const bool is_shape = shape.byte() == static_cast<char>(compact::description::shape);
-  const description* const site_entry = find(shape.fixed<std::uint32_t>());
+  const definition* const site_entry = tables_->description(shape.fixed<std::uint32_t>());
   items_.clear();
   lacks_text_ = false;
   if (!is_shape || !read_items(shape, values) || !values.is_sound())
     return refuse("a block's records are damaged");
   records_ = values.rest();
 
-  if (!site_entry || !site_entry->origin || !thread_ || lacks_text_) return refuse(lost_definition);
+  if (!site_entry || !site_entry->origin || !thread_ || lacks_text_) return note_lost_definition();
   const known_site& origin = *site_entry->origin;
   out = {&origin.prepared, thread_, static_cast<std::int64_t>(time_), items_.view()};
   if (origin.could_explode(out.items)) return refuse(known_site::explosion);
-  return origin.wanted && chosen_.wants_time(out.time);
+  return origin.wanted && tables_->chosen().wants_time(out.time);
 }
 
 bool compact_decoder::next(entry& out) {

@@ -11,7 +11,6 @@
 
 #include "commands.hpp"
 #include "conditions.hpp"
-#include "series.hpp"
 #include "sources.hpp"
 #include "times.hpp"
 
@@ -21,7 +20,6 @@ namespace {
 using namespace sotto::detail;
 
 struct input {
-  std::string name;
   std::unique_ptr<source> records;
   entry next;
   bool goes_on = true;
@@ -127,28 +125,16 @@ int dump(const dump_request& request) try {
   }
 
   int status = success;
-  const auto report = [&status](const std::string& name, const std::string& problem) {
-    if (problem.empty()) return;
-    warn(concat({name, ": ", problem}));
+  const auto report = [&status](const std::string& problem) {
+    warn(problem);
     status = failure;
   };
   buffer lines;
   std::vector<input> inputs;
   allow_many_files();
-  for (const std::string& path : request.files) {
-    const std::string name = path == "-" ? "standard input" : path;
-    // A compact log has no header, so one with no record is empty.
-    const auto found = status_of(path);
-    if (request.files.size() > 1 && !request.follow && found && found->regular && found->size == 0)
-      continue;
-    std::string error;
-    // Following an earlier file too would print each later one again.
-    auto opened = open_source(
-        path, chosen, request.follow && !has_later_file(path, request.files),
-        [&lines] { print(lines); }, error);
-    if (opened) inputs.push_back({name, std::move(opened), {}});
-    report(name, error);
-  }
+  const auto before_waiting = [&lines] { print(lines); };
+  for (auto& each : open_sources(request.files, chosen, request.follow, before_waiting, report))
+    inputs.push_back({std::move(each), {}});
 
   for (std::size_t last = request.last; !inputs.empty(); last = SIZE_MAX) {
     std::deque<std::string> newest;
@@ -168,7 +154,9 @@ int dump(const dump_request& request) try {
       if (lines.size() >= batch_size) print(lines);
     }
     print(lines);
-    for (input& each : inputs) report(each.name, each.records->take_problem());
+    for (input& each : inputs) {
+      for (std::string problem; !(problem = each.records->take_problem()).empty();) report(problem);
+    }
     std::erase_if(inputs, [](const input& each) { return !each.goes_on; });
     if (!inputs.empty()) sleep_ms(follow_interval_ms);
   }

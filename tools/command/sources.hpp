@@ -4,16 +4,19 @@
 #include <functional>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "source.hpp"
 
 namespace sotto_tool {
 
-// A recording or a compact log, as its content shows; "-" is standard input. `before_waiting` is
-// called before a read from a pipe that has nothing yet. Null, and the cause in `error`, on
-// failure.
-std::unique_ptr<source> open_source(const std::string& path, const selection& chosen, bool follow,
-                                    const std::function<void()>& before_waiting,
-                                    std::string& error);
+// Opens recordings and compact logs, as their content shows; "-" is standard input. The files of
+// one log make one source. `before_waiting` is called before a read from a pipe that has nothing
+// yet. A file that cannot be read is left out, and `report` is given its name and the cause. The
+// sources' problems have the name of their file in front too.
+std::vector<std::unique_ptr<source>> open_sources(
+    const std::vector<std::string>& paths, const selection& chosen, bool follow,
+    const std::function<void()>& before_waiting,
+    const std::function<void(const std::string&)>& report);
 
 }  // namespace sotto_tool

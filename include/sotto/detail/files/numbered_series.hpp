@@ -22,6 +22,10 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // It is immutable. Whoever calls renumber() or prune() holds the lock at lock_path().
 class numbered_series {
  public:
+  // A number that is further beyond the rest, as in app.log.2026, is someone else's name for a
+  // file.
+  static constexpr std::uint64_t widest_gap = 1000;
+
   struct listing {
     array<series_file> waiting;   // the newest first
     array<series_file> numbered;  // the newest first, which is the lowest number
@@ -42,10 +46,9 @@ class numbered_series {
   SOTTO_DETAIL_COLD listing list(effort how = effort::whole) const {
     series_listing numbers = numbered.list(how);
     if (numbers.error != 0) return {{}, {}, numbers.error};
-    series_listing stamps = list_waiting(how);
+    series_listing stamps = waiting.list_without_gaps({}, how);
     array<series_file>& files = numbers.files;
     std::reverse(files.begin(), files.end());
-    // A number far beyond the rest, as in app.log.2026, is someone else's name for a file.
     std::size_t count = 0;
     for (std::uint64_t reach = stamps.files.size(); count < files.size(); ++count) {
       if (files[count].position.number > reach + widest_gap) break;
@@ -80,19 +83,6 @@ class numbered_series {
   const file_series numbered;
 
  private:
-  static constexpr std::uint64_t widest_gap = 1000;
-
-  // A listing may miss a file that appears during it, and still have a later one. A second listing
-  // has every file up to the newest of the first.
-  SOTTO_DETAIL_COLD series_listing list_waiting(effort how) const {
-    series_listing found = waiting.list(how);
-    if (found.files.empty()) return found;
-    const file_position newest = found.files[0].position;
-    found = waiting.list();
-    while (!found.files.empty() && found.files[0].position > newest) found.files.erase(0);
-    return found;
-  }
-
   SOTTO_DETAIL_COLD int give_number(const std::string& path, std::uint64_t number) const {
     const std::string target = numbered.path_of({{0, number}});
     const auto status = link_status_of(path);

@@ -146,6 +146,21 @@ class file_series {
     return found;
   }
 
+  // A listing may miss a file that appears during it, and still have a later one. Where files are
+  // made in the order of their positions, this one has no such gap after `known`.
+  SOTTO_DETAIL_COLD series_listing list_without_gaps(file_position known,
+                                                     effort how = effort::whole) const {
+    series_listing found = list(how);
+    if (found.files.empty() || found.files[0].position <= known) return found;
+    // A second listing has every file up to the newest of the first.
+    const file_position newest = found.files[0].position;
+    found = list();
+    std::size_t later = 0;
+    while (later < found.files.size() && found.files[later].position > newest) ++later;
+    found.files.erase(0, later);
+    return found;
+  }
+
   // Deletes those of `newest_first` that come after the first `count`, unless that is 0, and those
   // that were last written before the second `expiry`. An archive and its original count as one.
   // Only regular files are counted or deleted. Returns 0, or the errno value of a failure.
