@@ -3,10 +3,13 @@
 #include <sotto/detail/platform/clock.hpp>
 #include <sotto/log.hpp>
 
+#include "inline_statement.hpp"
+
 void ENTRY(request what, int number) {
   switch (what) {
     case request::log: SOTTO_INFO("{}", number); break;
     case request::log_verbosely: SOTTO_VLOG(1) << number; break;
+    case request::log_inline: log_from_inline_function(number); break;
     case request::turn_up: SOTTO_CHECK(!sotto::set_spec("1")); break;
     case request::trace: SOTTO_INFO("{}", sotto::backtrace()); break;
     case request::fail: SOTTO_CHECK_EQ(number, 0); break;

@@ -10,7 +10,16 @@
 #include <stdexcept>
 #include <string>
 
-enum class request { log, log_verbosely, turn_up, trace, fail, log_with_fields, read_zone };
+enum class request {
+  log,
+  log_verbosely,
+  log_inline,
+  turn_up,
+  trace,
+  fail,
+  log_with_fields,
+  read_zone
+};
 
 using module_entry = void(request what, int number);
 

@@ -6,6 +6,7 @@
 #include <sotto/log.hpp>
 #include <thread>
 
+#include "process/inline_statement.hpp"
 #include "process/module.hpp"
 #include "support/session.hpp"
 #include "support/support.hpp"
@@ -73,6 +74,25 @@ TEST_CASE("plugins that race to log first in a host without sotto share one stat
     CHECK(std::erase(lines, "-1") == 2);
     CHECK(lines == numbers_below(1'000));
   }
+}
+
+CHILD_SCENARIO(modules_share_an_inline_function) {
+  int number = 0;
+  for (const char* spec : {"debug", "info", "inline_statement.hpp=debug"}) {
+    sotto::set_spec(spec);
+    log_from_inline_function(number++);
+    linked_run(request::log_inline, number++);
+    void* const plugin = open_plugin(plugin_path("first"));
+    entry_of(plugin)(request::log_inline, number++);
+    dlclose(plugin);
+  }
+}
+
+TEST_CASE("each module's copy of an inline function follows the spec") {
+  const support::scratch_folder folder;
+  const auto env = logging_to(folder / "log", support::each_mode_name());
+  CHECK(support::run_scenario("modules_share_an_inline_function", {.env = env}).status == 0);
+  CHECK(support::read_lines(folder / "log") == texts{"0", "1", "2", "6", "7", "8"});
 }
 
 TEST_CASE("an entry applies to a plugin that is loaded later") {

@@ -1,7 +1,7 @@
 test('statement',
   executable('statement_test',
     'macros_test.cpp', 'user_code_test.cpp', 'checks_test.cpp', 'compiled_out_test.cpp',
-    'levels_test.cpp', 'short_names.cpp',
+    'levels_test.cpp', 'sites_test.cpp', 'short_names.cpp',
     dependencies: test_dep),
   kwargs: test_options)
 

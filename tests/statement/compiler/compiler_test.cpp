@@ -198,6 +198,24 @@ TEST_CASE("fatal statements end a function, frames stay small, and a passing che
     REQUIRE(first_return != std::string::npos);
     const std::string passing_path = assembly.substr(start, first_return - start);
     CHECK_THAT(passing_path, !ContainsSubstring("\tcall") && !ContainsSubstring("\tbl\t"));
+    if (function != "verbose") continue;
+    const auto lines = support::lines_of(passing_path);
+    CHECK(std::count_if(lines.begin(), lines.end(), [](const std::string& line) {
+            return line.starts_with("\tcmp") || line.starts_with("\ttest");
+          }) == 2);  // one for each of its statements
+  }
+}
+
+// The dynamic linker never unloads a library that has such a symbol.
+TEST_CASE("statements give a library no GNU_UNIQUE symbol of sotto's") {
+  const support::scratch_folder folder;
+  compile(installed_compilers().front(), {"-DSOTTO_SEPARATE_RUNTIME", "-fPIC", "-shared",
+                                          fixture("code_shape.cpp"), "-o", folder / "shape.so"});
+  const std::string symbols = support::run({"nm", "-D", folder / "shape.so"}).out;
+  CHECK_THAT(symbols, ContainsSubstring(" T verbose"));
+  for (const auto& line : support::lines_of(symbols)) {
+    CAPTURE(line);
+    CHECK_FALSE((contains(line, " u ") && contains(line, "sotto")));
   }
 }
 

@@ -67,8 +67,7 @@ SOTTO_DETAIL_INLINE Stream& with_errno(Stream& stream) noexcept {
 
 // Gives the level, line and file of a draft that has a route.
 inline site origin_of(const draft& record) {
-  if (record.call)
-    return {level_of(record.call->key), line_of(record.call->key), record.call->file};
+  if (record.call) return {record.call->severity, record.call->line, record.call->kept->file};
   item_reader items(record.items());
   return read_site(items).value_or(site{});
 }

@@ -39,14 +39,14 @@ class engine final : public port, delivery_host {
     return reentry_.is_reentered(known_thread());
   }
 
-  const call_site& bind_call(module& owner, file_slot& slot, call_key key,
+  const call_site& bind_call(module& owner, call_site& first, file_slot& slot, call_key key,
                              const char* function) noexcept override {
     if (is_reentered()) {
       if (routing_.may_want(level_of(key))) reentry_.count_lost();
       return off_;
     }
     const host_guard guard;
-    return routing_.bind_call(owner, slot, key, function);
+    return routing_.bind_call(owner, first, slot, key, function);
   }
 
   site_id bind_format(const call_site& call, std::string_view format) noexcept override {

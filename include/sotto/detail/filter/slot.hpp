@@ -12,7 +12,6 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-struct call_table;
 struct slot_entry;
 
 // A slot is constant-initialised and never destroyed, so it works before main and after it.
@@ -29,7 +28,6 @@ struct file_slot {
   std::uint64_t hash;       // hash_of(file, channel): its key in the process's map of files
   std::string_view file;
   std::string_view channel;
-  std::atomic<call_table*> calls{nullptr};
   slot_entry* entry = nullptr;  // the engine's, under its lock
 };
 

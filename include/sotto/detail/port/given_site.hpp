@@ -39,7 +39,7 @@ struct given_identity {
 };
 
 // It lasts for good. Only its route and `proven_types` ever change.
-struct given_site : call_site {
+struct given_site : kept_call {
   given_identity identity{};  // its format is the copy to which the call site is bound
   const site* origin = nullptr;
   // A hash of the types of the arguments with which the format has been seen to work.
@@ -78,7 +78,7 @@ struct given_table {
                                              Accepts accepts) const noexcept {
     // Pairs with the release in site_registry::add_given.
     const call_site* each = buckets[bucket_of(wanted)].load(std::memory_order_acquire);
-    for (; each; each = each->next) {
+    for (; each; each = each->next.load(std::memory_order_relaxed)) {
       const auto& candidate = *static_cast<const given_site*>(each);
       const given_identity& known = candidate.identity;
       if (SOTTO_DETAIL_LIKELY(known.key == wanted.key && known.file == wanted.file &&

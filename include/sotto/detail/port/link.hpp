@@ -28,9 +28,10 @@ SOTTO_DETAIL_LOCAL inline controls& the_controls() noexcept { return the_back_en
 
 SOTTO_DETAIL_LOCAL inline void watch_for_unload();
 SOTTO_DETAIL_LOCAL inline constinit module this_module{watch_for_unload};
+SOTTO_DETAIL_LOCAL inline constinit static_sites module_sites{};
 
-// The back end stores into this module's slots, so it must hear when they go. Static destructors
-// run on dlclose; they run at exit too, and the module may go on logging after that.
+// The back end stores into this module's slots and sites, so it must hear when they go. Static
+// destructors run on dlclose; they run at exit too, and the module may go on logging after that.
 inline void watch_for_unload() {
   struct notifier {
     ~notifier() { the_port().forget_module(this_module); }

@@ -32,13 +32,14 @@ struct module {
 class port {
  public:
   // These set up a statement, one of its formats, a thread, and a draft's stream, at its first use.
-  virtual const call_site& bind_call(module&, file_slot&, call_key,
+  virtual const call_site& bind_call(module&, call_site& first, file_slot&, call_key,
                                      const char* function) noexcept = 0;
   virtual site_id bind_format(const call_site&, std::string_view format) noexcept = 0;
   virtual cached_producer attach_thread() noexcept = 0;
   virtual void make_stream(draft&) = 0;
 
-  // Stops all stores into the module's slots, since it is being unloaded or the process is ending.
+  // Stops all stores into the module's slots and sites, since it is being unloaded or the process
+  // is ending.
   virtual void forget_module(module&) noexcept = 0;
 
   // Returns the route of a record whose site is known only at run time.

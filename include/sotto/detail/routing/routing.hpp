@@ -71,11 +71,11 @@ class routing {
 
   // site_registry describes the next six.
 
-  SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, file_slot& slot, call_key key,
-                                               const char* function) {
+  SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, call_site& first, file_slot& slot,
+                                               call_key key, const char* function) {
     const lock_holder lock(mutex_);
     run_pending_action();
-    return registry_.bind_call(owner, slot, key, function);
+    return registry_.bind_call(owner, first, slot, key, function);
   }
 
   SOTTO_DETAIL_COLD site_id bind_format(const call_site& call, std::string_view format) {

@@ -2,8 +2,9 @@
 // into them. A statement therefore reads its route with one load, and never asks whether that is
 // stale.
 //
-// A macro finds its call site through its file's slot (port/call_site.hpp). A relay has no slot,
-// and finds its own in one table for the process (port/given_site.hpp).
+// A macro finds its call site from one of its module's static sites (port/call_site.hpp), whether
+// its level and channel are constants or not. A relay has no slot, and finds its own in one table
+// for the process (port/given_site.hpp).
 #pragma once
 
 #include <atomic>
@@ -13,23 +14,18 @@
 
 #include "../port/port.hpp"
 #include "../render/site_table.hpp"
+#include "call_entry.hpp"
 #include "router.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
-
-// A macro's call site, with what the registry needs to keep it current.
-struct call_entry : call_site {
-  const known_file* source = nullptr;
-  std::forward_list<format_binding> bindings;
-};
 
 // The registry's side of one slot, and the statements that have passed it.
 struct slot_entry {
   file_slot* slot = nullptr;  // it must not be touched once its module is closed
   const known_file* file = nullptr;
   level floor = level::all;
-  file_slot channel_slot{};           // is the slot, if the channel was named at run time
-  std::unique_ptr<call_table> table;  // is made when a statement is first on
+  file_slot channel_slot{};  // is the slot, if the channel was named at run time
+  bool is_hidden = false;    // unresolve() has hidden its call sites
   std::forward_list<call_entry> calls;
 };
 
@@ -65,41 +61,35 @@ class site_registry {
   }
   SOTTO_DETAIL_COLD ~site_registry() = default;
 
-  // Finds or makes a macro's call site. One that is off in its whole file gets a shared site.
-  SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, file_slot& slot, call_key key,
-                                               const char* function) {
+  // Finds or makes a macro's call site, in the list that starts at the static site `first`. One
+  // that is off in its whole file gets a shared site.
+  SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, call_site& first, file_slot& slot,
+                                               call_key key, const char* function) {
     module_entry& home = enter(owner);
     if (!slot.entry) attach(home.slots.emplace_front(), slot);
     slot_entry& entry = *slot.entry;
+    show_calls(entry);
     if (home.closed) {
       open_wide(entry);
     } else if (level_of(key) > publish_threshold(entry)) {
       return off_;
     }
+    if (const call_site* known = find_call(first, slot, key, function)) return *known;
 
-    if (!entry.table) entry.table = std::make_unique<call_table>();
-    slot.calls.store(entry.table.get(), std::memory_order_release);  // pairs with admit_call
-    if (const call_site* known = entry.table->find(key, function)) return *known;
-
-    call_entry& call = entry.calls.emplace_front();
-    call.key = key;
-    call.function = function;
-    call.file = entry.file->name.c_str();
-    call.source = entry.file;
+    call_entry& call = entry.calls.emplace_front(*entry.file, key, function, first, !home.closed);
     publish_route(call, entry);
-    link(call, entry.table->buckets[call_table::bucket_of(key)]);
+    call.show(&slot);
     return call;
   }
 
   // Gives the id by which records name the call site with this format.
   SOTTO_DETAIL_COLD site_id bind_format(const call_site& bound, std::string_view format) {
-    if (const auto* known = bound.find(format)) return known->site;
+    if (const site_id known = bound.kept->site_of(format)) return known;
     // This class owns the entry, which is const only to statements.
-    auto& call = static_cast<call_entry&>(const_cast<call_site&>(bound));
-    const site_id id = sites_.add({level_of(call.key), line_of(call.key), call.source->name,
-                                   call.function, call.source->channel, format});
-    call.bindings.push_front({format.data(), format.size(), id, call.formats.load()});
-    call.formats.store(&call.bindings.front());  // pairs with call_site::find
+    auto& call = static_cast<call_entry&>(const_cast<kept_call&>(*bound.kept));
+    const site_id id = sites_.add(
+        {call.severity, call.line, call.source.name, call.function, call.source.channel, format});
+    call.add_format(format, id);
     return id;
   }
 
@@ -145,11 +135,15 @@ class site_registry {
     return slot;
   }
 
-  // The module's slots are never touched again. They pass every level from now on, so that the
-  // statements of static destructors still obey the spec, through their call sites.
+  // The module's slots and static sites are never touched again. The slots pass every level from
+  // now on, so that the statements of static destructors still obey the spec, through their
+  // entries.
   SOTTO_DETAIL_COLD void close(module& owner) noexcept {
     owner.entry->closed = true;
-    for (const slot_entry& each : owner.entry->slots) open_wide(each);
+    for (slot_entry& each : owner.entry->slots) {
+      open_wide(each);
+      for (call_entry& call : each.calls) call.drop_copy();
+    }
   }
 
   // Brings every threshold and route in line with the router, after a change to that.
@@ -160,7 +154,7 @@ class site_registry {
         if (!home.closed) publish_threshold(each);
       }
     }
-    for (given_entry& each : given_)
+    for (given_site& each : given_)
       each.destination.store(route_of_given(each.identity, *each.origin),
                              std::memory_order_relaxed);
   }
@@ -168,10 +162,11 @@ class site_registry {
   // Sends the next statement of every file and every relay to the back end, whether it is on or
   // off.
   SOTTO_DETAIL_COLD void unresolve() noexcept {
-    for (const module_entry& home : modules_) {
+    for (module_entry& home : modules_) {
       if (home.closed) continue;
-      for (const slot_entry& each : home.slots) {
-        each.slot->calls.store(nullptr, std::memory_order_relaxed);
+      for (slot_entry& each : home.slots) {
+        each.is_hidden = true;
+        for (call_entry& call : each.calls) call.show(nullptr);
         open_wide(each);
       }
     }
@@ -182,10 +177,6 @@ class site_registry {
   // A relay's places and formats may come from a buffer in any number, so only so many are kept.
   static constexpr std::size_t given_limit = 1 << 14;
   static constexpr std::size_t given_text_limit = 2048;
-
-  struct given_entry : given_site {
-    format_binding binding{};
-  };
 
   module_entry& enter(module& owner) {
     if (owner.entry) return *owner.entry;
@@ -208,24 +199,26 @@ class site_registry {
     slot.entry = &entry;
   }
 
-  // The store pairs with the acquire in call_table::find and given_table::find.
-  static void link(call_site& added, std::atomic<const call_site*>& bucket) noexcept {
-    added.next = bucket.load(std::memory_order_relaxed);
-    bucket.store(&added, std::memory_order_release);
+  static void show_calls(slot_entry& entry) noexcept {
+    if (!std::exchange(entry.is_hidden, false)) return;
+    for (call_entry& call : entry.calls) call.show(entry.slot);
   }
 
   const given_site& add_given(const given_identity& identity, const site& origin) {
     const site_id id = sites_.add(origin);
-    given_entry& added = given_.emplace_front();
+    given_site& added = given_.emplace_front();
     ++given_count_;
-    added.key = identity.key;
+    added.kept = &added;
     added.origin = &sites_[id];
     added.identity = identity;
     added.identity.format = added.origin->format;
-    added.binding = {added.identity.format.data(), added.identity.format.size(), id, nullptr};
-    added.formats.store(&added.binding);
+    added.format = added.identity.format.data();
+    added.format_size = static_cast<std::uint32_t>(added.identity.format.size());
+    added.first_site.store(id);
     added.destination.store(route_of_given(identity, origin));
-    link(added, given_table_->buckets[given_table::bucket_of(identity)]);
+    std::atomic<const call_site*>& bucket = given_table_->buckets[given_table::bucket_of(identity)];
+    added.next.store(bucket.load());
+    bucket.store(&added);  // pairs with given_table::find
     return added;
   }
 
@@ -262,10 +255,8 @@ class site_registry {
   }
 
   void publish_route(call_entry& call, const slot_entry& entry) const {
-    const level severity = level_of(call.key);
-    const route destination =
-        severity > entry.floor ? 0 : router_.route_of(*entry.file, line_of(call.key), severity);
-    call.destination.store(destination, std::memory_order_relaxed);
+    call.set_route(
+        call.severity > entry.floor ? 0 : router_.route_of(*entry.file, call.line, call.severity));
   }
 
   router& router_;
@@ -275,7 +266,7 @@ class site_registry {
   std::forward_list<module_entry> modules_;
 
   std::unique_ptr<given_table> given_table_;
-  std::forward_list<given_entry> given_;
+  std::forward_list<given_site> given_;
   std::size_t given_count_ = 0;
 
   // Each name is kept as a file with no path, which gives it a number and a lasting copy.

@@ -77,8 +77,9 @@ struct chosen_ticket : Ticket {
   bool is_fatal;
 
   template <class Level>
-  SOTTO_DETAIL_INLINE constexpr bool choose(Level chosen, level floor, file_slot& slot, int line,
-                                            const char* function) noexcept {
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr bool choose(Level chosen, level floor,
+                                                               file_slot& slot, int line,
+                                                               const char* function) noexcept {
     static_assert(std::is_same_v<Level, level>, "AT takes a sotto::level; for a number write V(n)");
     const level severity = louder(to_level(static_cast<int>(chosen)), Ticket::quietest);
     is_fatal = severity == level::fatal;

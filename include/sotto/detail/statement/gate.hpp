@@ -15,16 +15,15 @@ SOTTO_DETAIL_INLINE const call_site* if_on(const call_site& call) noexcept {
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD const call_site* bind_and_admit(
     file_slot& slot, call_key key, const char* function) noexcept {
-  return if_on(the_port().bind_call(this_module, slot, key, function));
+  call_site& first = module_sites.site_for(slot, key);
+  return if_on(the_port().bind_call(this_module, first, slot, key, function));
 }
 
 // This is the second step. At a statement's first use it has the back end make the call site, and
 // give the slot its threshold if it has none yet.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& slot, call_key key,
                                                                     const char* function) noexcept {
-  // Pairs with the release in site_registry::bind_call.
-  const call_table* calls = slot.calls.load(std::memory_order_acquire);
-  const call_site* call = SOTTO_DETAIL_LIKELY(calls) ? calls->find(key, function) : nullptr;
+  const call_site* call = find_call(module_sites.site_for(slot, key), slot, key, function);
   return SOTTO_DETAIL_LIKELY(call) ? if_on(*call) : bind_and_admit(slot, key, function);
 }
 

@@ -122,7 +122,7 @@ SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, encoded_ite
   record->extend_text("(");
   add_typed_list(*record, arguments...);
   record->extend_text(") -> ");
-  return new pending_call{call, record->site, std::string(record->items())};
+  return new pending_call{*call.kept, record->site, std::string(record->items())};
 }
 
 // Returns a draft of this thread's that holds the call so far, and the time that it has taken.

@@ -93,10 +93,24 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, route destin
   publish_queued(self, items, cycle_stamp(read_cycles()));
 }
 
+// Serves a statement's first use, and the later statements of a line. It may run the user's
+// operator new, so the producer must be looked up afterwards.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD site_id find_site(const call_site& call,
+                                                       std::string_view format) noexcept {
+  const site_id known = call.kept->site_of(format);
+  return known != self_described ? known : the_port().bind_format(call, format);
+}
+
+// Returns the id by which records name the statement that has this call site and this format.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE site_id site_id_of(const call_site& call,
+                                                          std::string_view format) noexcept {
+  const site_id first = call.site_if_first(format);
+  return SOTTO_DETAIL_LIKELY(first != self_described) ? first : find_site(call, format);
+}
+
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft_slowly(const call_site& call,
                                                                  std::string_view format) {
-  const call_site::format_binding* bound = call.find(format);
-  const site_id site = bound ? bound->site : the_port().bind_format(call, format);
+  const site_id site = site_id_of(call, format);
   return start_draft(this_producer(), &call, site, nullptr,
                      call.destination.load(std::memory_order_relaxed));
 }
@@ -105,12 +119,13 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft_slowly(const call_site
 // return_draft. Opening one may throw, since it runs the formatters of scopes.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call,
                                                           std::string_view format) {
-  const call_site::format_binding* bound = call.find(format);
+  const site_id site = call.site_if_first(format);
   producer* self = producer_if_cached();
-  if (SOTTO_DETAIL_UNLIKELY(!bound || !self || !self->spare_drafts || self->scopes.version)) {
+  if (SOTTO_DETAIL_UNLIKELY(site == self_described || !self || !self->spare_drafts ||
+                            self->scopes.version)) {
     return open_draft_slowly(call, format);
   }
-  return &self->take_draft(&call, bound->site, call.destination.load(std::memory_order_relaxed));
+  return &self->take_draft(&call, site, call.destination.load(std::memory_order_relaxed));
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_draft(const call_site& call) {
@@ -179,15 +194,14 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_through_draft(const call_site&
 template <class... Plain>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std::string_view format,
                                                      const Plain&... plain) noexcept {
+  const site_id site = site_id_of(call, format);
   producer* self = producer_if_cached();
-  const call_site::format_binding* bound = call.find(format);
-  if (SOTTO_DETAIL_UNLIKELY(!self) || SOTTO_DETAIL_UNLIKELY(!bound)) return false;
+  if (SOTTO_DETAIL_UNLIKELY(!self)) return false;
   const scope_cache& scopes = self->scopes;
   if (SOTTO_DETAIL_UNLIKELY(scopes.version) && !scopes.is_current()) return false;
   const std::size_t lead = scopes.items.size();
   const route destination = call.destination.load(std::memory_order_relaxed);
-  char* const items =
-      begin_record(*self, destination, bound->site, (encoded_size(plain) + ... + lead));
+  char* const items = begin_record(*self, destination, site, (encoded_size(plain) + ... + lead));
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
   for (std::size_t at = 0; SOTTO_DETAIL_UNLIKELY(at < lead); at += scope_cache::step)
     std::memcpy(items + at, scopes.items.data() + at, scope_cache::step);
