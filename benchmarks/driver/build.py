@@ -6,26 +6,15 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from . import sources
-from .libraries import BENCHMARKS, COMPILER, FLAGS, ROOT, Libraries, Library
-from .process import BenchError
+from .libraries import BENCHMARKS, COMPILER, FLAGS, Libraries, Library
 
-COMMAND = ROOT / "tools/command"
 CHECKER = "check"
-DUMPER = "dump"
-TAILER = "tail"
+COMMAND = "sotto-command"
+EMPTY_PROGRAM = "empty"
+SMALLEST_PROGRAM = "smallest"
+SMALLEST_LIBRARY = "libsmallest.so"
 SIZED_COUNTS = (100, 200)
-GROWTH = "growth"
 
-_DUMPER_SOURCES = (
-    "compact_decoder",
-    "conditions",
-    "dump",
-    "recording_reader",
-    "series",
-    "sources",
-    "times",
-)
-_TAILER_SOURCES = ("connection", "live")
 _STANDS_IN_FOR = {"dropin": "glog", "spdlog-dropin": "spdlog"}
 _RULES = """\
 rule compile
@@ -56,60 +45,100 @@ def _ninja_words(words: Iterable[str]) -> str:
 
 
 class Build:
-    """For a library NAME, the programs are NAME, NAME-shared and, for some, NAME-sites."""
+    """For a library NAME, the programs are NAME, NAME-shared and, for some, NAME-sites.
+
+    A style of sources.COLD_STYLES has NAME-cold and NAME-cold-shared. Each of sotto's back ends is
+    compiled once, as its packages do.
+    """
 
     def __init__(self, folder: Path, libraries: Libraries) -> None:
         self.folder = folder
         self.libraries = libraries
-        self._steps = [_RULES]
+        self._steps: dict[str, str] = {}
         self._describe()
-        self._write("build.ninja", "".join(self._steps))
+        self._write("build.ninja", _RULES + "".join(self._steps.values()))
 
-    def make(self, targets: Iterable[str], jobs: int) -> None:
-        command = ["ninja", "-C", str(self.folder), f"-j{jobs}", CHECKER, *sorted(targets)]
-        if subprocess.run(command, stdout=2, check=False).returncode != 0:
-            raise BenchError("the build failed")
+    def make(self, targets: Iterable[str], jobs: int) -> set[str]:
+        """Builds as much as it can, and returns the targets that it could not."""
+        ninja = ["ninja", "-C", str(self.folder)]
+        wanted = sorted(targets)
+        if not wanted or subprocess.call([*ninja, f"-j{jobs}", "-k0", *wanted], stdout=2) == 0:
+            return set()
+
+        def is_built(target: str) -> bool:
+            plan = subprocess.run([*ninja, "-n", target], capture_output=True, check=False)
+            return b"no work to do" in plan.stdout
+
+        return {target for target in wanted if not is_built(target)}
 
     def _describe(self) -> None:
-        scenarios, sites, check = (
-            self._compile(f"harness/{name}.o", BENCHMARKS / f"harness/{name}.cpp")
-            for name in ("scenarios", "sites", "check")
-        )
-        self._link(CHECKER, [check], Library())
-        if "sotto" in self.libraries.found:
-            common = self._tool_objects(_DUMPER_SOURCES)
-            for name, more in ((DUMPER, ()), (TAILER, _TAILER_SOURCES)):
-                source = BENCHMARKS / f"harness/{name}.cpp"
-                main = self._compile(f"harness/{name}.o", source, "sotto", f"-I{COMMAND}")
-                objects = [main, *common, *self._tool_objects(more)]
-                self._link(name, objects, self.libraries.found["sotto"])
-        for name, library in self.libraries.found.items():
-            source = BENCHMARKS / f"loggers/{_STANDS_IN_FOR.get(name, name)}.cpp"
-            self._link(name, [scenarios, self._compile(f"{name}.o", source, name)], library)
-            code = self._compile(f"{name}-pic.o", source, name, "-fPIC")
-            shared = f"libbench-{name}.so"
-            self._link(shared, [code], library, "-shared")
-            self._link(f"{name}-shared", [scenarios, shared], Library(), "-Wl,-rpath,$ORIGIN")
+        found = self.libraries.found
+        self._link(CHECKER, [self._harness("check")])
+        for name in found:
+            self._logger_programs(name, name, "scenarios")
             if name in sources.SITE_STYLES:
-                self._link(f"{name}-sites", [sites, *self._site_objects(name)], library)
-        if "sotto" in self.libraries.found:
-            growth = self._compile("harness/growth.o", BENCHMARKS / "harness/growth.cpp", "sotto")
-            self._link(GROWTH, [growth], self.libraries.found["sotto"])
+                objects = [self._harness("sites"), *self._site_objects(name)]
+                self._link(f"{name}-sites", objects, name)
+        for name, style in sources.COLD_STYLES.items():
+            if style.library in found:
+                source = self._write(f"generated/{name}-cold.cpp", sources.cold(style))
+                self._logger_programs(f"{name}-cold", style.library, "cold", source)
         for name, style in sources.STYLES.items():
-            if style.library in self.libraries.found:
+            if style.library in found:
                 self._write(one_statement_source(name), sources.statements(style, 1))
                 for count in SIZED_COUNTS:
                     path = sized_object(name, count).removesuffix(".o") + ".cpp"
                     self._write(path, sources.statements(style, count))
                     self._compile(sized_object(name, count), path, style.library)
+        if "sotto" in found:
+            for name in ("growth", "numbers", "tail"):
+                self._link(name, [self._harness(name, "sotto")], "sotto")
+            self._command()
+            self._smallest_programs()
 
-    def _tool_objects(self, names: Iterable[str]) -> list[str]:
-        return [self._compile(f"tools/{n}.o", COMMAND / f"{n}.cpp", "sotto") for n in names]
+    def _logger_programs(self, name: str, library: str, main: str, *generated: str) -> None:
+        source = BENCHMARKS / f"loggers/{_STANDS_IN_FOR.get(library, library)}.cpp"
+
+        def objects(suffix: str, *flags: str) -> list[str]:
+            inputs = {library: str(source)} | {p.removesuffix(".cpp"): p for p in generated}
+            return [self._compile(n + suffix, path, library, *flags) for n, path in inputs.items()]
+
+        self._link(name, [self._harness(main), *objects(".o")], library)
+        shared = self._link(f"libbench-{name}.so", objects("-pic.o", "-fPIC"), library, "-shared")
+        self._link(f"{name}-shared", [self._harness(main), shared], "", "-Wl,-rpath,$ORIGIN")
+
+    def _command(self) -> None:
+        """The parser of arguments is slow to optimise, and does not need it.
+
+        It comes last, so that the linker takes the optimised copy of each inline function.
+        """
+        tools = self.libraries.tree / "tools"
+        folder = tools / "command"
+        files = folder.rglob("*.cpp") if folder.exists() else tools.glob("*.cpp")
+        objects = []
+        for is_parser, path in sorted(("<CLI/" in path.read_text(), path) for path in files):
+            flags = (f"-I{folder}", '-DSOTTO_TOOL_VERSION="0"', "-O0" if is_parser else "-O2")
+            objects.append(self._compile(f"{path.relative_to(tools)}.o", path, "sotto", *flags))
+        self._link(COMMAND, objects, "sotto")
+
+    def _smallest_programs(self) -> None:
+        empty = self._write("generated/empty.cpp", sources.EMPTY_PROGRAM)
+        self._link(EMPTY_PROGRAM, [self._compile("generated/empty.o", empty)], "", "-s")
+        source = self._write("generated/smallest.cpp", sources.SMALLEST_PROGRAM)
+        code = self._compile("generated/smallest.o", source, "sotto", "-fPIC")
+        self._link(SMALLEST_PROGRAM, [code], "sotto", "-s")
+        self._link(SMALLEST_LIBRARY, [code], "sotto", "-s", "-shared")
+
+    def _harness(self, name: str, library: str = "") -> str:
+        return self._compile(f"harness/{name}.o", BENCHMARKS / f"harness/{name}.cpp", library)
+
+    def _back_end(self, name: str, library: str) -> str:
+        source = self.libraries.tree / f"tools/package/{name}.cpp"
+        flags = ("-DSOTTO_SEPARATE_RUNTIME", "-fPIC", "-fvisibility=hidden")
+        return self._compile(f"back-ends/{name}.o", source, library, *flags)
 
     def _site_objects(self, library: str) -> list[str]:
         files = sources.sites(sources.SITE_STYLES[library])
-        if library == "sotto":
-            files["runtime.cpp"] = sources.SOTTO_RUNTIME
         objects = []
         for name, text in files.items():
             path = f"generated/{library}-sites/{name}"
@@ -120,22 +149,27 @@ class Build:
 
     def _compile(self, output: str, source: Path | str, library: str = "", *flags: str) -> str:
         command = self.libraries.compile_command(library) if library else [COMPILER, *FLAGS]
-        self._steps.append(
+        self._steps.setdefault(
+            output,
             f"build {output}: compile {_ninja_path(source)}\n"
-            f"  run = {_ninja_words([*command, f'-I{BENCHMARKS}', *flags])}\n"
+            f"  run = {_ninja_words([*command, f'-I{BENCHMARKS}', *flags])}\n",
         )
         return output
 
-    def _link(self, output: str, inputs: Sequence[str], library: Library, *flags: str) -> None:
-        self._steps.append(
+    def _link(self, output: str, objects: Sequence[str], library: str = "", *flags: str) -> str:
+        used = self.libraries.found[library] if library else Library()
+        inputs = [*objects, *(self._back_end(name, library) for name in used.back_ends)]
+        self._steps[output] = (
             f"build {output}: link {' '.join(inputs)}\n"
             f"  run = {_ninja_words([COMPILER, *FLAGS, *flags])}\n"
-            f"  libraries = {_ninja_words([*self.libraries.link_flags, *library.link_flags])}\n"
+            f"  libraries = {_ninja_words([*self.libraries.link_flags, *used.link_flags])}\n"
         )
+        return output
 
-    def _write(self, name: str, text: str) -> None:
-        """Leaves an unchanged file alone, so that nothing is rebuilt for it."""
+    def _write(self, name: str, text: str) -> str:
+        """Leaves an unchanged file alone, so that nothing is rebuilt for it. Returns the name."""
         path = self.folder / name
         if not path.exists() or path.read_text() != text:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text(text)
+        return name

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from .jobs import Results
 from .model import COLUMNS, RATE, Row
+from .results import Results
 from .table import number
 
 _PANELS_ACROSS = 2

@@ -11,10 +11,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from . import chart, table
-from .jobs import Results
 from .libraries import COMPILER, FLAGS, ROOT, TITLES, Libraries
 from .model import COLUMNS, Row
 from .process import BenchError, output_of
+from .results import Results
 
 _PAGES = (ROOT / "README.md", ROOT / "docs/performance.md")
 _CHART = ROOT / "docs/performance.svg"
@@ -82,6 +82,12 @@ def write(rows: Sequence[Row], results: Results, libraries: Libraries, rounds: i
             lines.append([row.label, row.unit, *figures])
         return table.aligned(lines, range(2, 2 + len(columns)))
 
+    named = [_chosen(block, rows)[1] for p in _PAGES for block in _TABLE.findall(p.read_text())]
+    missing = {
+        row.label for chosen in named for row in chosen if "sotto" not in row.values(results)
+    }
+    if missing:
+        raise BenchError(f"the manual needs rows that have no result: {'; '.join(sorted(missing))}")
     for page in _PAGES:
         text = _TABLE.sub(filled, page.read_text())
         page.write_text(_CONDITIONS.sub(lambda _: conditions(libraries, rounds), text))

@@ -3,19 +3,16 @@
 import os
 import resource
 import subprocess
-import sys
 import tempfile
 import time
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .build import (
     CHECKER,
-    DUMPER,
-    GROWTH,
+    COMMAND,
+    EMPTY_PROGRAM,
     SIZED_COUNTS,
-    TAILER,
     Build,
     one_statement_source,
     sized_object,
@@ -31,6 +28,15 @@ _COMPILE_ROUNDS = 3
 _WARM_MEBIBYTES = 512  # more than any run writes
 
 
+def _plain_environment() -> dict[str, str]:
+    return {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
+
+
+def _figures_of(command: list[str], environment: dict[str, str]) -> Figures:
+    lines = output_of(command, environment).splitlines()
+    return {name: float(value) for name, value in map(str.split, lines)}
+
+
 def _warm_page_cache(folder: Path) -> None:
     """A hypervisor takes free memory back, and its first use then costs more than logging does."""
     block = bytes(1 << 20)
@@ -43,8 +49,10 @@ def _dump_in_place(build: Build, log: Path, records: int) -> Figures:
     """Replaces a compact log with its text, and times that and a search that finds nothing."""
     figures = {}
     text = log.with_suffix(".txt")
-    for metric, grep in (("searched_per_second", "no such text"), ("dumped_per_second", "")):
-        command = [str(build.folder / DUMPER), f"file={log}", f"grep={grep}"]
+    searches: dict[str, list[str]]
+    searches = {"searched_per_second": ["--grep=no such text"], "dumped_per_second": []}
+    for metric, search in searches.items():
+        command = [str(build.folder / COMMAND), "dump", *search, str(log)]
         with text.open("wb") as output:
             start = time.perf_counter()
             if subprocess.run(command, stdout=output, check=False).returncode != 0:
@@ -63,15 +71,16 @@ class Run:
     arguments: tuple[tuple[str, str], ...]
     variables: tuple[tuple[str, str], ...]
     repeats: int = 1
+    is_long: bool = False  # so that only the first round runs it
 
     def targets(self) -> list[str]:
-        return [self.program, DUMPER] if self._is_compact() else [self.program]
+        return [self.program, CHECKER, *([COMMAND] if self._is_compact() else [])]
 
     def _is_compact(self) -> bool:
         return ("SOTTO_FORMAT", "compact") in self.variables
 
-    def runs_in_round(self, _index: int) -> int:
-        return self.repeats
+    def runs_in_round(self, index: int) -> int:
+        return 0 if self.is_long and index > 0 else self.repeats
 
     def measure(self, build: Build) -> Figures:
         with (
@@ -84,10 +93,7 @@ class Run:
             if ("scenario", "throughput") in self.arguments:
                 _warm_page_cache(build.folder)
             try:
-                output = output_of(command, self._environment(Path(logs), recording))
-                figures = {
-                    name: float(value) for name, value in map(str.split, output.splitlines())
-                }
+                figures = _figures_of(command, self._environment(Path(logs), recording))
                 records = int(figures["records"])
                 size = sum(path.stat().st_size for path in Path(logs).iterdir())
                 figures["bytes_per_record"] = size / max(records, 1)
@@ -101,8 +107,7 @@ class Run:
         return figures
 
     def _environment(self, logs: Path, recording: Path) -> dict[str, str]:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
-        environment.update(self.variables)
+        environment = _plain_environment() | dict(self.variables)
         if self.library == "sotto":
             environment["SOTTO_FILE"] = str(logs / "app.log")
         if "SOTTO_CONTROL" in environment:
@@ -115,6 +120,7 @@ class Run:
         variables = dict(self.variables)
         syntax, message = dict(self.arguments).get("statement", "verbose/mixed").split("/")
         printed = 0 if syntax == "verbose" or self.library == "clock" else records
+        fields = variables.get("SOTTO_FIELDS", "").split(",")
         output_of(
             [
                 str(build.folder / CHECKER),
@@ -122,6 +128,7 @@ class Run:
                 f"records={printed}",
                 f"message={message}",
                 f"format={variables.get('SOTTO_FORMAT', 'text')}",
+                f"process_fields={''.join(f' {field}' for field in fields if field)}",
             ]
         )
         if variables.get("SOTTO_FILE_SIZE", "0") != "0" and not (logs / "app.log.1").exists():
@@ -140,22 +147,21 @@ class Tail:
     library = "sotto"
 
     def targets(self) -> list[str]:
-        return [TAILER]
+        return ["tail", COMMAND]
 
     def runs_in_round(self, _index: int) -> int:
         return 1
 
     def measure(self, build: Build) -> Figures:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
         with (
             tempfile.TemporaryDirectory(prefix="logs-", dir=build.folder) as logs,
             tempfile.TemporaryDirectory(prefix="sotto-bench-", dir="/dev/shm") as memory,
         ):
-            environment.update(SOTTO_CONTROL="on", XDG_RUNTIME_DIR=memory)
-            command = [str(build.folder / TAILER), f"folder={logs}", "records=2000000"]
+            environment = dict(_plain_environment(), SOTTO_CONTROL="on", XDG_RUNTIME_DIR=memory)
+            command = [str(build.folder / "tail"), f"folder={logs}", "records=2000000"]
+            command += [f"command={build.folder / COMMAND}"]
             _warm_page_cache(build.folder)
-            output = output_of([*command, f"per_millisecond={self.per_millisecond}"], environment)
-        return {name: float(value) for name, value in map(str.split, output.splitlines())}
+            return _figures_of([*command, f"per_millisecond={self.per_millisecond}"], environment)
 
 
 @dataclass(frozen=True)
@@ -193,17 +199,15 @@ class Growth:
     library = "sotto"
 
     def targets(self) -> list[str]:
-        return [GROWTH]
+        return ["growth"]
 
     def runs_in_round(self, _index: int) -> int:
         return 1
 
     def measure(self, build: Build) -> Figures:
-        environment = {k: v for k, v in os.environ.items() if not k.startswith(_LOGGER_VARIABLES)}
-        command = [str(build.folder / GROWTH), f"scenario={self.scenario}", f"count={self.count}"]
+        command = [str(build.folder / "growth"), f"scenario={self.scenario}", f"count={self.count}"]
         with tempfile.TemporaryDirectory(prefix="logs-", dir=build.folder) as logs:
-            output = output_of([*command, f"folder={logs}"], environment)
-        return {name: float(value) for name, value in map(str.split, output.splitlines())}
+            return _figures_of([*command, f"folder={logs}"], _plain_environment())
 
 
 class ObjectSize(_StyleJob):
@@ -221,17 +225,38 @@ class ObjectSize(_StyleJob):
         return {"bytes": (large - small) / (SIZED_COUNTS[1] - SIZED_COUNTS[0])}
 
 
-Job = Run | Tail | CompileTime | ObjectSize | Growth
-Results = dict[Job, list[Figures]]
+@dataclass(frozen=True)
+class AddedSize:
+    """How much larger a stripped file with one statement is than an empty program."""
+
+    file: str
+    library = "sotto"
+
+    def targets(self) -> list[str]:
+        return [self.file, EMPTY_PROGRAM]
+
+    def runs_in_round(self, index: int) -> int:
+        return 1 if index == 0 else 0
+
+    def measure(self, build: Build) -> Figures:
+        full, empty = ((build.folder / name).stat().st_size for name in self.targets())
+        return {"kilobytes": (full - empty) / 1e3}
 
 
-def measure_all(jobs: Iterable[Job], build: Build, rounds: int) -> Results:
-    """Every job in every round, every other round backwards, so that drift favours nobody."""
-    results: Results = {job: [] for job in jobs}
-    for index in range(rounds):
-        print(f"round {index + 1} of {rounds}", file=sys.stderr)
-        for repeat in range(max(job.runs_in_round(index) for job in results)):
-            for job in reversed(results) if index % 2 else results:
-                if repeat < job.runs_in_round(index):
-                    results[job].append(job.measure(build))
-    return results
+@dataclass(frozen=True)
+class Numbers:
+    """Every comparison of harness/numbers.cpp."""
+
+    library = "sotto"
+
+    def targets(self) -> list[str]:
+        return ["numbers"]
+
+    def runs_in_round(self, _index: int) -> int:
+        return 1
+
+    def measure(self, build: Build) -> Figures:
+        return _figures_of([str(build.folder / "numbers")], _plain_environment())
+
+
+Job = Run | Tail | CompileTime | ObjectSize | AddedSize | Growth | Numbers

@@ -7,7 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from .process import BenchError
+from .process import BenchError, output_of
 
 BENCHMARKS = Path(__file__).resolve().parent.parent
 ROOT = BENCHMARKS.parent
@@ -22,6 +22,13 @@ TITLES = {
     "glog": "glog",
     "abseil": "Abseil",
 }
+OWN = frozenset(("sotto", "dropin", "spdlog-dropin"))
+# What the Meson and CMake packages define, for a library that was built as its users are.
+_PACKAGED = (
+    "-DSOTTO_PACKAGE_ABI=SOTTO_DETAIL_LIBRARY_ABI",
+    "-DSOTTO_PACKAGE_FMT=FMT_VERSION",
+    "-DSOTTO_PACKAGE_SANITIZER=0",
+)
 
 
 @dataclass(frozen=True)
@@ -29,12 +36,14 @@ class Library:
     version: str = ""
     compile_flags: tuple[str, ...] = ()
     link_flags: tuple[str, ...] = ()
+    back_ends: tuple[str, ...] = ()  # the sources in tools/package that its programs link
 
 
 @dataclass
 class Libraries:
     """Those that take part, by the names of TITLES and of the limits: clock, bare, packed."""
 
+    tree: Path  # of sotto
     compile_flags: tuple[str, ...]
     link_flags: tuple[str, ...]
     fmt_version: str
@@ -76,28 +85,43 @@ def _quill(prefix: Path | None) -> Library | None:
     return Library(".".join(re.findall(r"Version(?:Major|Minor|Patch)\{(\d+)", header.read_text())))
 
 
-def _sotto(fmt: Library, folder: str, header: str) -> Library | None:
-    if not (ROOT / folder / header).exists():
+def _sotto(fmt: Library, tree: Path, folder: str, header: str, *dialect: str) -> Library | None:
+    if not (tree / folder / header).exists():
         return None
-    includes = dict.fromkeys([f"-I{ROOT / folder}", f"-I{ROOT / 'include'}"])
-    return Library("", tuple(includes), fmt.link_flags)
+    includes = dict.fromkeys([f"-I{tree / folder}", f"-I{tree / 'include'}"])
+    return Library("", (*includes, *_PACKAGED), fmt.link_flags, ("runtime", *dialect))
 
 
-def find(prefix: Path | None, skipped: Collection[str]) -> Libraries:
+def check_out(revision: str, folder: Path) -> tuple[str, Path]:
+    """Copies sotto as of that revision to a new place in the folder. Returns its commit too."""
+    git = ("git", "-C", str(ROOT))
+    commit = output_of([*git, "rev-parse", "--verify", f"{revision}^{{commit}}"]).strip()
+    tree = folder / commit
+    tree.mkdir(parents=True, exist_ok=True)
+    archive = str(tree / "sources.tar")
+    output_of([*git, "archive", "-o", archive, commit, "include", "tools"])
+    output_of(["tar", "--warning=no-timestamp", "-xf", archive, "-C", str(tree)])
+    return commit, tree
+
+
+def find(prefix: Path | None, skipped: Collection[str], tree: Path = ROOT) -> Libraries:
     """Looks in the conda prefix if there is one, else in the system."""
     fmt = _pkg_config(prefix, "fmt")
     if not fmt:
         raise BenchError(f"fmt is not installed in {prefix or 'the system'}")
     libraries = Libraries(
+        tree,
         ("-isystem", str(prefix / "include")) if prefix else (),
         (f"-L{prefix / 'lib'}", f"-Wl,-rpath,{prefix / 'lib'}") if prefix else (),
         fmt.version,
         {"clock": Library(), "bare": fmt, "packed": Library()},
     )
     candidates = {
-        "sotto": _sotto(fmt, "include", "sotto/log.hpp"),
-        "dropin": _sotto(fmt, "include/sotto/compat", "glog/logging.h"),
-        "spdlog-dropin": _sotto(fmt, "include/sotto/compat/for_spdlog", "spdlog/spdlog.h"),
+        "sotto": _sotto(fmt, tree, "include", "sotto/log.hpp"),
+        "dropin": _sotto(fmt, tree, "include/sotto/compat", "glog/logging.h", "glog"),
+        "spdlog-dropin": _sotto(
+            fmt, tree, "include/sotto/compat/for_spdlog", "spdlog/spdlog.h", "spdlog"
+        ),
         "quill": _quill(prefix),
         "spdlog": _pkg_config(prefix, "spdlog"),
         "glog": _glog(prefix),

@@ -1,11 +1,12 @@
 """What the table is made of: rows of figures, each with at most one target for sotto's."""
 
 import statistics
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
-from .jobs import Job, Results
+from .jobs import Job
+from .results import Results
 
 COLUMNS = {
     "sotto": "sotto",
@@ -14,6 +15,7 @@ COLUMNS = {
     "glog": "glog",
     "abseil": "Abseil",
     "limit": "no logger",
+    "fmt": "plain fmt",
 }
 RATE = "M lines/s"
 # A statement that is off takes less than a cycle, and twice as long whenever something else shares
@@ -27,7 +29,7 @@ class Figure:
     metric: str
 
     def rounds(self, results: Results) -> list[float]:
-        return [figures[self.metric] for figures in results.get(self.job, [])]
+        return [figures[self.metric] for figures in results.of(self.job) if self.metric in figures]
 
     def value(self, results: Results) -> float | None:
         rounds = self.rounds(results)
@@ -40,13 +42,15 @@ class Figure:
 class Target:
     """A bound on sotto's figure: on its ratio to the reference, or on itself if there is none.
 
-    "faster" bounds the inverse ratio from below.
+    "faster" bounds the inverse ratio from below. With `is_earlier`, the reference is that of the
+    commit that `reference_name` names, so only a run against that commit can judge it.
     """
 
     relation: Literal["at most", "at least", "faster", "under"]
     bound: float
     reference_name: str = ""
     reference: Figure | None = None
+    is_earlier: bool = False
 
     def ratio(self, own: float, reference: float) -> float:
         return reference / own if self.relation == "faster" else own / reference
@@ -77,3 +81,25 @@ class Row:
         """By column, for those that were measured."""
         values = {name: self.cells[name].value(results) for name in COLUMNS if name in self.cells}
         return {name: value for name, value in values.items() if value is not None}
+
+
+def for_each(
+    libraries: Iterable[str], job: Callable[..., Job], **options: object
+) -> dict[str, Job]:
+    return {library: job(library, **options) for library in libraries}
+
+
+def row_of(
+    label: str,
+    unit: str,
+    metric: str,
+    jobs: Mapping[str, Job],
+    target: Target | None = None,
+    *,
+    charted: bool = False,
+) -> Row:
+    """A target that names a column refers to that column of this row."""
+    cells = {column: Figure(job, metric) for column, job in jobs.items()}
+    if target and (name := target.reference_name) in cells:
+        target = replace(target, reference_name=COLUMNS[name], reference=cells[name])
+    return Row(label, unit, cells, target, charted)

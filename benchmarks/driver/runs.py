@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from .jobs import Run
-from .sources import SITE_FILES, SITES_PER_FILE
+from .libraries import OWN
+from .sources import COLD_STYLES, SITE_FILES, SITES_PER_FILE
 
 Variables = Mapping[str, str]
 
 _OFF_REPEATS = 8
 _JUDGED_REPEATS = 3  # where two runs differ by more than a target allows
+_CLOSELY_COMPARED = (*OWN, "quill")
 _SYNC_ONLY = ("glog", "abseil")
 _STREAM_ONLY = ("glog", "abseil", "dropin")
 _SOTTO_MODES: dict[str, Variables] = {
@@ -22,6 +24,10 @@ _SOTTO_MODES: dict[str, Variables] = {
 
 def _fastest_mode(library: str) -> str:
     return "buffered" if library in (*_SYNC_ONLY, "spdlog") else "async"
+
+
+def _judged(run: Run, repeats: int = _JUDGED_REPEATS) -> Run:
+    return replace(run, repeats=repeats) if run.library in _CLOSELY_COMPARED else run
 
 
 def _run(
@@ -89,7 +95,27 @@ def bursts(
         variables=variables,
         more=_pacing(library, 4000, 50),
     )
-    return replace(run, repeats=_JUDGED_REPEATS)
+    return _judged(run)
+
+
+def cold_calls(
+    style: str, other_bytes: int, *, shared: bool = False, recorded: bool = False
+) -> Run:
+    """Single calls of 1,000 statements, with that much other data written before each."""
+    library = COLD_STYLES[style].library
+    messages = {"sotto-fields": "cold_with_fields", "sotto-logger": "cold_through_logger"}
+    calls = 30_000 if other_bytes < 1 << 20 else 4000
+    run = _run(
+        library,
+        "cold",
+        mode="backtrace" if recorded else "async" if library in OWN else "",
+        syntax="verbose" if recorded else "",
+        message=messages.get(style, "cold"),
+        variables={"SOTTO_LOG": "warning"} if recorded else {},
+        # A recording takes more records to go round than a queue does.
+        more={"other_bytes": other_bytes, "calls": calls, "warm_up": 34_000 * (1 + 5 * recorded)},
+    )
+    return _judged(replace(run, program=f"{style}-cold{'-shared' if shared else ''}"))
 
 
 def rare_bursts(library: str) -> Run:
@@ -99,7 +125,7 @@ def rare_bursts(library: str) -> Run:
 
 def message_bursts(library: str, message: str, syntax: str = "") -> Run:
     run = _run(library, "latency", syntax=syntax, message=message, more=_pacing(library, 500, 100))
-    return replace(run, repeats=_JUDGED_REPEATS if library in ("sotto", "quill") else 1)
+    return _judged(run)
 
 
 def thread_bursts(library: str, threads: int) -> Run:
@@ -110,7 +136,7 @@ def thread_bursts(library: str, threads: int) -> Run:
 
 def single_calls(library: str) -> Run:
     run = _run(library, "latency", more=_pacing(library, 50_000, 4, burst=1))
-    return replace(run, repeats=_JUDGED_REPEATS if library in ("sotto", "quill") else 1)
+    return _judged(run)
 
 
 def throughput(
@@ -130,7 +156,7 @@ def throughput(
         lines = 100_000 if slow else 2_000_000 if fast else 1_000_000
     more = {"threads": threads, "lines": lines}
     run = _run(library, "throughput", mode=mode, message=message, variables=variables, more=more)
-    return replace(run, repeats=_JUDGED_REPEATS if threads == 1 else 1)
+    return _judged(run, 2) if threads == 1 else run
 
 
 def off(library: str, *, shared: bool = False) -> Run:
@@ -140,13 +166,12 @@ def off(library: str, *, shared: bool = False) -> Run:
 
 
 def idle(library: str) -> Run:
-    run = _run(library, "idle", more={"threads": 1, "seconds": 1})
-    return replace(run, repeats=_JUDGED_REPEATS if library in ("sotto", "quill") else 1)
+    return _judged(_run(library, "idle", more={"threads": 1, "seconds": 1}), 2)
 
 
 def long_idle(library: str) -> Run:
     """Long enough for sotto's writer thread to stop polling."""
-    return _run(library, "idle", more={"threads": 1, "seconds": 12})
+    return replace(_run(library, "idle", more={"threads": 1, "seconds": 12}), is_long=True)
 
 
 def lone_records(library: str) -> Run:
@@ -156,6 +181,12 @@ def lone_records(library: str) -> Run:
 def thread_safe(run: Run) -> Run:
     """The same with spdlog's locking sink, which it otherwise gets only when threads share it."""
     return replace(run, variables=(*run.variables, ("BENCH_THREAD_SAFE", "1")))
+
+
+def in_container(run: Run) -> Run:
+    """The same with the fields and the keys to redact that the manual sets for a container."""
+    added = (("SOTTO_FIELDS", "service=api,env=prod"), ("SOTTO_REDACT", "password,*_token"))
+    return replace(run, variables=(*run.variables, *added))
 
 
 def controlled(run: Run) -> Run:

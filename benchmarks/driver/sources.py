@@ -1,12 +1,14 @@
-"""Generated sources: many disabled statements, and files to size and to time the compiler on."""
+"""Generated sources: many statements to run, and files to size and to time the compiler on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 SITE_FILES = 200
 SITES_PER_FILE = 50
 # A statement belongs to the file that it is written in, so several can share one compilation.
 FILES_PER_UNIT = 20
 
+_COLD_STATEMENTS = 1000  # as in harness/cold.hpp
+_COLD_PER_FILE = 20
 _STATEMENTS_PER_FUNCTION = 10
 _PARAMETERS = "int id, double millis, const std::string& path"
 _FORMAT = '"request {} took {} ms at TAG for {}", id, millis, path'
@@ -26,21 +28,16 @@ class Style:
 
 
 _SOTTO = "#include <sotto/log.hpp>"
-_SEPARATE = f"#define SOTTO_SEPARATE_RUNTIME 1\n{_SOTTO}"
-# What the Meson and CMake packages define, for a library that was built as this file is.
-_PACKAGED = """\
-#define SOTTO_PACKAGE_ABI SOTTO_DETAIL_LIBRARY_ABI
-#define SOTTO_PACKAGE_FMT FMT_VERSION
-#define SOTTO_PACKAGE_SANITIZER 0
-"""
 _GLOG = "#include <glog/logging.h>"
 _SPDLOG = "#include <spdlog/spdlog.h>"
 _ABSEIL = "#include <absl/log/log.h>"
 
 STYLES = {
-    "sotto-format": Style("sotto", _PACKAGED + _SOTTO, f"SOTTO_INFO({_FORMAT})"),
-    "sotto-stream": Style("sotto", _PACKAGED + _SOTTO, f"SOTTO_LOG(INFO) {_STREAM}"),
-    "sotto-header-only": Style("sotto", _SOTTO, f"SOTTO_INFO({_FORMAT})"),
+    "sotto-format": Style("sotto", _SOTTO, f"SOTTO_INFO({_FORMAT})"),
+    "sotto-stream": Style("sotto", _SOTTO, f"SOTTO_LOG(INFO) {_STREAM}"),
+    "sotto-header-only": Style(
+        "sotto", f"#undef SOTTO_PACKAGE_ABI\n{_SOTTO}", f"SOTTO_INFO({_FORMAT})"
+    ),
     "quill": Style(
         "quill",
         "#include <quill/LogMacros.h>\n#include <quill/Logger.h>\nextern quill::Logger* logger;",
@@ -53,15 +50,43 @@ STYLES = {
         f"SPDLOG_INFO({_FORMAT})",
     ),
     "glog": Style("glog", _GLOG, f"LOG(INFO) {_STREAM}"),
-    "dropin": Style("dropin", _PACKAGED + _GLOG, f"LOG(INFO) {_STREAM}"),
+    "dropin": Style("dropin", _GLOG, f"LOG(INFO) {_STREAM}"),
     "abseil": Style("abseil", _ABSEIL, f"LOG(INFO) {_STREAM}"),
 }
 # One argument only, which keeps the build of so many statements short.
 SITE_STYLES = {
-    "sotto": Style("sotto", _SEPARATE, 'SOTTO_VLOG(1, "step TAG of {}", id)'),
+    "sotto": Style("sotto", _SOTTO, 'SOTTO_VLOG(1, "step TAG of {}", id)'),
     "abseil": Style("abseil", _ABSEIL, 'VLOG(1) << "step TAG of " << id'),
 }
-SOTTO_RUNTIME = "#define SOTTO_SEPARATE_RUNTIME 1\n#include <sotto/runtime.hpp>\n"
+_SPDLOG_COLD = Style(
+    "spdlog",
+    f"{_SPDLOG}\nnamespace bench {{ extern std::shared_ptr<spdlog::logger> file_logger; }}",
+    f"SPDLOG_LOGGER_INFO(bench::file_logger, {_FORMAT})",
+)
+# These use the loggers that the sources in loggers/ set up.
+COLD_STYLES = {
+    "sotto": STYLES["sotto-format"],
+    "sotto-stream": STYLES["sotto-stream"],
+    "sotto-fields": Style(
+        "sotto", _SOTTO, f'SOTTO_INFO({_FORMAT}).with("conn", 7).with("user", "ann")'
+    ),
+    "sotto-logger": Style(
+        "sotto",
+        f"{_SOTTO}\n#include <sotto/logger.hpp>\n"
+        "namespace bench { inline sotto::logger component; }",
+        f"SOTTO_LOG(TO(bench::component, INFO), {_FORMAT})",
+    ),
+    "dropin": STYLES["dropin"],
+    "spdlog-dropin": replace(_SPDLOG_COLD, library="spdlog-dropin"),
+    "quill": Style(
+        "quill", '#include "loggers/quill.hpp"', f"QUILL_LOG_INFO(bench::file_logger, {_FORMAT})"
+    ),
+    "spdlog": _SPDLOG_COLD,
+    "glog": STYLES["glog"],
+    "abseil": STYLES["abseil"],
+}
+EMPTY_PROGRAM = "int main() {}\n"
+SMALLEST_PROGRAM = f'{_SOTTO}\nint main(int argc, char**) {{ SOTTO_INFO("hello {{}}", argc); }}\n'
 
 
 def statements(style: Style, count: int) -> str:
@@ -71,6 +96,21 @@ def statements(style: Style, count: int) -> str:
         tags = range(first, min(count, first + _STATEMENTS_PER_FUNCTION))
         text += f"void work_{first}({_PARAMETERS}) {{\n{''.join(map(style.line, tags))}}}\n"
     return text
+
+
+def cold(style: Style) -> str:
+    """A function for each statement. To a logger, every few of them are in a file of their own."""
+    text = f'{style.preamble}\n#include "harness/cold.hpp"\n'
+    for tag in range(_COLD_STATEMENTS):
+        if tag % _COLD_PER_FILE == 0:
+            text += f'#line 1 "part_{tag // _COLD_PER_FILE}/statements.hpp"\n'
+        text += f"static void work_{tag}({_PARAMETERS}) {{\n{style.line(tag)}}}\n"
+    names = ", ".join(f"work_{tag}" for tag in range(_COLD_STATEMENTS))
+    table = "std::array<bench::cold_statement, bench::cold_statement_count>"
+    return (
+        f"{text}static constexpr {table} all{{{names}}};\n"
+        f"const {table}& bench::cold_statements() {{ return all; }}\n"
+    )
 
 
 def sites(style: Style) -> dict[str, str]:

@@ -8,6 +8,7 @@
 #include <optional>
 #include <string_view>
 
+#include "harness/cold.hpp"
 #include "harness/command_line.hpp"
 #include "harness/payload.hpp"
 
@@ -114,6 +115,7 @@ class checker {
   explicit checker(const arguments& args)
       : kind_(args.text("message")),
         format_(args.text("format")),
+        process_fields_(args.text("process_fields")),
         seen_(static_cast<std::size_t>(args.number("records"))) {}
 
   void read(const std::filesystem::path& path) {
@@ -169,9 +171,17 @@ class checker {
     return matches && line.empty();
   }
 
+  [[nodiscard]] bool is_cold() const { return kind_.starts_with("cold"); }
+
   [[nodiscard]] string_view fields() const {
     if (kind_ == "under_field" || kind_ == "under_new_field") return " request=4711";
-    return kind_ == "through_logger" ? " conn=7 user=ann" : "";
+    const bool has_two = kind_.ends_with("through_logger") || kind_.ends_with("with_fields");
+    return has_two ? " conn=7 user=ann" : "";
+  }
+
+  // Other formats have their fields outside the message.
+  bool take_fields(string_view& text) const {
+    return format_ != "text" || (take(text, process_fields_) && take(text, fields()));
   }
 
   bool take_rest(string_view& text, int id) const {
@@ -179,14 +189,18 @@ class checker {
     if (is_order()) return take(text, " at ") && take_number(text, payload::millis(id));
     const double millis = kind_ == "computed" ? payload::computed(id) : payload::millis(id);
     if (!take(text, " took ") || !take_number(text, millis)) return false;
-    if (kind_ != "numbers")
-      return take(text, " ms for ") && take(text, data_.path) && take(text, fields());
-    return take(text, " ms, bytes: ") && take_number(text, payload::bytes(id));
+    if (kind_ == "numbers")
+      return take(text, " ms, bytes: ") && take_number(text, payload::bytes(id));
+    if (!take(text, " ms")) return false;
+    if (is_cold() && !(take(text, " at ") && take_number(text, cold_statement_for(id))))
+      return false;
+    return take(text, " for ") && take(text, data_.path) && take_fields(text);
   }
 
   payload data_;
   std::string kind_;
   std::string format_;
+  std::string process_fields_;  // as the text format prints them
   std::vector<bool> seen_;
   std::size_t lines_ = 0;
 };

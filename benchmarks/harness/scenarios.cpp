@@ -109,6 +109,7 @@ void latency(const context& run) {
     return (percentile(samples, fraction) - overhead) / burst;
   };
   report("p50", per_call(0.5));
+  report("million_per_second", 1e3 / per_call(0.5));
   report("p99", per_call(0.99));
   report("p99.9", per_call(0.999));
   report("p99.99", per_call(0.9999));

@@ -10,7 +10,6 @@
 #include <thread>
 
 #include "harness/command_line.hpp"
-#include "live.hpp"
 
 namespace {
 
@@ -45,9 +44,10 @@ void measure(const bench::arguments& args) {
   const auto start = steady::now();
   const pid_t command = ::fork();
   if (command == 0) {
-    const bool is_redirected =
-        std::freopen(path.c_str(), "w", stdout) && std::freopen("/dev/null", "w", stderr);
-    std::_Exit(is_redirected ? sotto_tool::tail(std::to_string(child), "1", "text") : 1);
+    if (std::freopen(path.c_str(), "w", stdout) && std::freopen("/dev/null", "w", stderr))
+      ::execl(args.text("command").c_str(), "sotto", "tail", std::to_string(child).c_str(), "1",
+              nullptr);
+    std::_Exit(1);
   }
   for (const pid_t each : {child, command}) ::waitpid(each, nullptr, 0);
   const std::chrono::duration<double, std::micro> elapsed = steady::now() - start;

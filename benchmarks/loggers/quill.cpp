@@ -1,9 +1,8 @@
 // Quill without its scan for unprintable characters. The user-defined type is copied, and formatted
 // on the back end.
+#include "loggers/quill.hpp"
+
 #include <quill/Backend.h>
-#include <quill/Frontend.h>
-#include <quill/LogMacros.h>
-#include <quill/Logger.h>
 #include <quill/TriviallyCopyableCodec.h>
 #include <quill/sinks/FileSink.h>
 
@@ -23,15 +22,6 @@ struct quill::Codec<bench::order> : quill::TriviallyCopyableTypeCodec<bench::ord
 
 namespace bench {
 namespace {
-
-// A queue like sotto's, on which Quill is faster than on its default one.
-struct fixed_queue : quill::FrontendOptions {
-  static constexpr quill::QueueType queue_type = quill::QueueType::BoundedBlocking;
-  static constexpr std::uint32_t initial_queue_capacity = 512 * 1024;
-};
-using frontend = quill::FrontendImpl<fixed_queue>;
-
-frontend::logger_t* file_logger = nullptr;
 
 void start(const setup& wanted) {
   quill::BackendOptions backend;

@@ -1,4 +1,4 @@
-// sotto, header-only. The driver sets it up through the SOTTO_* variables.
+// sotto, as a package has it. The driver sets it up through the SOTTO_* variables.
 #include <cstdlib>
 #include <sotto/configure.hpp>
 #include <sotto/context.hpp>

@@ -11,12 +11,13 @@
 #include "loggers/order_formatter.hpp"
 
 namespace bench {
+
+std::shared_ptr<spdlog::logger> file_logger;  // the generated statements use it too
+
 namespace {
 
 constexpr std::size_t queue_records = 8192;  // spdlog's default
 constexpr std::size_t backtrace_records = 1024;
-
-std::shared_ptr<spdlog::logger> file_logger;
 
 void start(const setup& wanted) {
   const std::string path = wanted.folder + "/app.log";

@@ -76,6 +76,8 @@ inline void add_context_loops(logger& subject) {
       BENCH_MAIN_MESSAGE(INFO);
     }
   };
+  loops["format/with_fields"] =
+      BENCH_LOOP(BENCH_MAIN_MESSAGE(INFO).with("conn", 7).with("user", "ann"));
   loops["format/through_logger"] = BENCH_LOOP(BENCH_MAIN_MESSAGE(TO(component, INFO)));
   loops["verbose/take_context"] = [](const payload& /*data*/, int /*first*/, int count) {
     static SOTTO_CONTEXT("pass {}", "fold");
