@@ -13,10 +13,24 @@ readers_dep = declare_dependency(
 )
 
 if cli11_dep.found()
-  sotto_tool = executable('sotto', 'command/main.cpp', 'command/commands.cpp',
-    'command/conditions.cpp', 'command/connection.cpp', 'command/dump.cpp', 'command/live.cpp',
-    'command/log_reader.cpp', 'command/series.cpp', 'command/sources.cpp', 'command/times.cpp',
-    cpp_args: '-DSOTTO_TOOL_VERSION="@0@"'.format(meson.project_version()),
+  sotto_tool = executable('sotto',
+    'command/commands.cpp',
+    'command/connection.cpp',
+    'command/dump.cpp',
+    'command/fields.cpp',
+    'command/filter.cpp',
+    'command/help.cpp',
+    'command/live.cpp',
+    'command/log_reader.cpp',
+    'command/main.cpp',
+    'command/records.cpp',
+    'command/series.cpp',
+    'command/sources.cpp',
+    'command/stats.cpp',
+    'command/table.cpp',
+    'command/terminal.cpp',
+    'command/times.cpp',
+    'command/top.cpp',
     dependencies: [runtime_dep, readers_dep, cli11_dep],
     install: true,
   )

@@ -99,7 +99,9 @@ TEST_CASE("bad arguments give status 2 and name the cause") {
   const auto [args, cause] = GENERATE(table<lines, std::string>({
       {lines(), "dump"},
       {{"dmup"}, "dmup"},
-      {{"dump"}, "file is required"},
+      {{"dump"}, "SOURCE is required"},
+      {{"dump", "x", "--\x1b[31m"}, "--\\x1b[31m"},
+      {{"\x1b[31m"}, "\\x1b[31m"},
       {{"dump", "x", "--last", "-1"}, "'-1' is not a count"},
       {{"dump", "x", "--spec", "a=loud"}, "bad entry 'a=loud'"},
       {{"dump", "x", "--format", "{mesage}"}, "'mesage' is not one of"},

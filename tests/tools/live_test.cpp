@@ -140,7 +140,7 @@ TEST_CASE("top ranks what is printed, and its entry silences the statement") {
   CAPTURE(result);
   const lines table = support::lines_of(result.out);
   REQUIRE(table.size() == 4);
-  REQUIRE_THAT(table[1], support::Matches(R"( +30 +\d{5} +\d+%  \S+@db=off .*)"));
+  REQUIRE_THAT(table[1], support::Matches(R"( +30 +\d+\.\d KiB +\d+%  \S+@db=off .*)"));
   std::string entry;
   std::istringstream(table[1].substr(table[1].find('%') + 1)) >> entry;
 

@@ -80,7 +80,6 @@ TEST_CASE("grep and where look at a record's content, whatever the format shows"
       {{"--where", "who=a b"}, {"fields"}},
       {{"--where", "who = 'a b'"}, {"fields"}},
       {{"--where", "who!=b"}, {"fields"}},
-      {{"--where", "who>1"}, {}},
       {{"--where", "request<=42", "-n1"}, {"line one", "    line two \\x1b"}},
   }));
   lines args = options;

@@ -1,5 +1,4 @@
-#include "commands.hpp"
-
+// sotto list and sotto explain.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -11,6 +10,9 @@
 #include <sotto/detail/routing/router.hpp>
 
 #include "connection.hpp"
+#include "filter.hpp"
+#include "live.hpp"
+#include "terminal.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -63,9 +65,8 @@ void append_processes(buffer& out, const std::vector<live_process>& processes) {
   }
 }
 
-}  // namespace
-
-int list(std::vector<std::string> folders) {
+int list(const arguments& given) {
+  std::vector<std::string> folders = given.values("FOLDER");
   const bool named = !folders.empty();
   if (!named) folders.push_back(memory_folder());
 
@@ -102,13 +103,17 @@ int list(std::vector<std::string> folders) {
   return status;
 }
 
-int explain(const std::string& spec_text, const std::vector<std::string>& files) {
-  const spec parsed(spec_text);
-  if (report_errors(parsed)) return bad_usage;
+int explain(const arguments& given) {
+  if (given.has("--pid") && given.has("SPEC")) throw usage_error("--pid takes no spec or file");
+  if (given.has("--pid")) return explain_process(*given.value("--pid"));
+  if (!given.has("FILE"))
+    throw usage_error(given.has("SPEC") ? "a file is required" : "a spec is required, or --pid");
+  const std::string spec_text = *given.value("SPEC");
+  const spec parsed = checked_spec(spec_text);
 
   router rules;
-  rules.put(std::make_unique<selection>(spec_text, audience{}));
-  for (const std::string& name : files) {
+  rules.put(std::make_unique<detail::selection>(spec_text, audience{}));
+  for (const std::string& name : given.values("FILE")) {
     rules.learn(hash_of(name, {}), name, {}, sotto::level::all);
     // Any file may use a channel, so each one that the spec names gets a line too.
     for (const spec_entry& entry : parsed.entries()) {
@@ -120,6 +125,39 @@ int explain(const std::string& spec_text, const std::vector<std::string>& files)
   append_text(out, rules.explain());
   print(out);
   return success;
+}
+
+}  // namespace
+
+verb list_verb() {
+  return {.name = "list",
+          .summary = "Find recordings, and processes that can be reached",
+          .details = "The newest recording comes first.",
+          .options = {{.name = "FOLDER",
+                       .help = "Where to look, in place of the default folder",
+                       .count = occurs::any_times,
+                       .offers = completion::folders}},
+          .examples = {{"See what has been recorded, and what listens", "sotto list"},
+                       {"Look where a service keeps its own", "sotto list /dev/shm/sotto-*"}},
+          .run = list};
+}
+
+verb explain_verb() {
+  return {.name = "explain",
+          .summary = "Say which threshold each source file gets, and why",
+          .details = "Give a spec and files, or a live process.",
+          .options = {{.name = "SPEC", .help = "A spec, as in SOTTO_LOG"},
+                      {.name = "FILE",
+                       .help = "A source file, named as the compiler sees it",
+                       .count = occurs::any_times,
+                       .offers = completion::files},
+                      {.name = "--pid",
+                       .value = "PID",
+                       .help = "The id or name of a process that has SOTTO_CONTROL=on",
+                       .offers = completion::processes}},
+          .examples = {{"Try a spec on a file", "sotto explain 'warning,net/*=2' src/net/conn.cc"},
+                       {"Ask a live process", "sotto explain --pid shop"}},
+          .run = explain};
 }
 
 }  // namespace sotto_tool

@@ -1,45 +1,34 @@
 #include "live.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <map>
 #include <sotto/detail/filter/advice.hpp>
-#include <sotto/detail/output/console.hpp>
-#include <sotto/detail/render/encoder.hpp>
 #include <sotto/detail/routing/selection.hpp>
 #include <sotto/detail/settings/quantities.hpp>
-#include <tuple>
-#include <unordered_map>
 
-#include "commands.hpp"
 #include "compact_decoder.hpp"
 #include "connection.hpp"
-#include "times.hpp"
+#include "filter.hpp"
+#include "line_printer.hpp"
+#include "ranking.hpp"
+#include "sources.hpp"
 
 namespace sotto_tool {
 namespace {
 
 using namespace sotto::detail;
 
-template <class Command>
-int reporting_errors(Command command) try {
-  return command();
-} catch (const control_error& error) {
-  warn(error.what());
-  return failure;
-} catch (const std::bad_alloc&) {
-  warn("there is not enough memory to go on");
-  return failure;
-}
+constexpr option process_operand{.name = "PID",
+                                 .help = "The id or name of a process that has SOTTO_CONTROL=on",
+                                 .count = occurs::once,
+                                 .offers = completion::processes};
 
-// In milliseconds; 0 after a message.
+// In milliseconds.
 std::int64_t read_duration(const std::string& text) {
   const std::int64_t milliseconds = parse_duration(text).value_or(0) / ns_per_ms;
   if (milliseconds > 0 && static_cast<std::uint64_t>(milliseconds) <= control::longest_ms)
     return milliseconds;
-  warn({"--for: '", text, "' is not a time from 1ms to 365d, such as 30s or 10m"});
-  return 0;
+  throw usage_error("--for: '" + text + "' is not a time from 1ms to 365d, such as 30s or 10m");
 }
 
 void print_lines(std::string_view text) {
@@ -99,15 +88,17 @@ constexpr std::int64_t for_ever = INT64_MAX;
 // Gives `use` each record until the process ends or the steady clock reaches `end`. `pause` comes
 // before each wait and each message. Returns the exit status.
 template <class Use, class Pause>
-int follow(connection& process, std::int64_t end, Use use, Pause pause) {
+int follow(connection& process, std::int64_t end, filter& chosen, Use use, Pause pause) {
   const std::string name = process.peer().name();
-  compact_decoder decoder;
+  compact_decoder decoder(chosen.chosen());
   int status = success;
   for (;;) {
     for (connection::message each; process.next(each);) {
       if (each.kind == control::frame::records) {
         decoder.feed(each.content);
-        for (entry record; decoder.next(record);) use(record);
+        for (entry record; decoder.next(record);) {
+          if (chosen.passes(record)) use(record);
+        }
       }
       pause();
       if (const std::string problem = decoder.take_problem(); !problem.empty()) {
@@ -131,166 +122,103 @@ int follow(connection& process, std::int64_t end, Use use, Pause pause) {
   }
 }
 
-// What each statement prints, in the text format.
-class ranking {
- public:
-  void add(const entry& record) {
-    const prepared_site& origin = *record.origin;
-    if (origin.line == 0 && origin.file == "sotto") return;  // no spec silences sotto's own
-    line_.clear();
-    text_.render(line_, record.resolved());
-    total_.add(line_.size());
-    const auto known = by_site_.find(origin.hash());
-    if (known != by_site_.end()) return known->second->add(line_.size());
-    if (by_site_.size() == site_limit) return;
-    count& counted = by_entry_[silencer(origin)];
-    if (counted.records == 0) counted.sample = sample_of(origin);
-    (by_site_[origin.hash()] = &counted)->add(line_.size());
+int tail(const arguments& given) {
+  line_printer printer(given);
+  filter chosen(given);
+  const std::string spec_text = *given.value("SPEC");
+  const spec wanted = checked_spec(spec_text);
+  connection peer(find_process(*given.value("PID")), control::verb::tail, spec_text);
+  review(wanted, peer);
+  warn({"following ", peer.peer().name(), " until Ctrl-C"});
+  buffer lines;
+  const int status = follow(
+      peer, for_ever, chosen, [&](const entry& record) { printer.add(lines, record); },
+      [&] { print(lines); });
+  return std::max(status, chosen.report());
+}
+
+int set(const arguments& given) {
+  const std::optional<std::string> spec_text = given.value("SPEC");
+  if (!spec_text && given.has("--for")) throw usage_error("--for requires a spec");
+  const spec wanted = checked_spec(spec_text.value_or(""));
+  const std::int64_t milliseconds = given.has("--for") ? read_duration(*given.value("--for")) : 0;
+  const live_process process = find_process(*given.value("PID"));
+  if (spec_text) {
+    review(wanted,
+           connection(process, control::verb::set, wanted.entries().empty() ? "info" : *spec_text,
+                      static_cast<std::uint64_t>(milliseconds)));
+  } else {
+    const connection peer(process, control::verb::get);
+    print_lines(spec(peer.answer()).entries().empty() ? "info" : peer.answer());
   }
-
-  std::uint64_t records() const noexcept { return total_.records; }
-
-  std::string table() const {
-    std::vector<std::pair<std::string, count>> rows(by_entry_.begin(), by_entry_.end());
-    std::stable_sort(rows.begin(), rows.end(), [](const auto& a, const auto& b) {
-      return std::tie(a.second.bytes, a.second.records) >
-             std::tie(b.second.bytes, b.second.records);
-    });
-    rows.resize(std::min(rows.size(), row_limit));
-    std::size_t width = sizeof "TO SILENCE" - 1;
-    for (const auto& [silence, counted] : rows) width = std::max(width, silence.size());
-    std::string text =
-        fmt::format("  RECORDS        BYTES  SHARE  {:<{}}  EXAMPLE\n", "TO SILENCE", width);
-    for (const auto& [silence, counted] : rows) {
-      text += fmt::format("{:>9}  {:>11}  {:>4}%  {:<{}}  {}\n", counted.records, counted.bytes,
-                          (100 * counted.bytes + total_.bytes / 2) / total_.bytes, silence, width,
-                          counted.sample);
-    }
-    return text;
-  }
-
- private:
-  static constexpr std::size_t site_limit = 100'000;  // log_text can make them without end
-  static constexpr std::size_t row_limit = 20;
-
-  struct count {
-    std::uint64_t records = 0;
-    std::uint64_t bytes = 0;
-    std::string sample;
-
-    void add(std::size_t size) noexcept {
-      ++records;
-      bytes += size;
-    }
-  };
-
-  // The file with its folder, the line and the channel. A wildcard stands for what a spec cannot
-  // hold.
-  static std::string silencer(const site& origin) {
-    const std::string_view name = base_name(origin.file);
-    const std::size_t folder_size =
-        origin.file.size() - std::min(name.size() + 1, origin.file.size());
-    const std::string_view folder = base_name(origin.file.substr(0, folder_size));
-    const bool has_folder = folder.find_first_not_of('.') != std::string_view::npos;
-    const auto masked = [](std::string text, char wildcard) {
-      for (char& c : text) {
-        if (static_cast<unsigned char>(c) <= ' ' ||
-            std::string_view(",;=:@#'\"?").find(c) != std::string_view::npos)
-          c = wildcard;
-      }
-      return text;
-    };
-    std::string text = masked(has_folder ? concat({folder, "/", name}) : concat({name}), '?');
-    if (origin.line > 0) append_all(text, {":", origin.line});
-    if (!origin.channel.empty()) append_all(text, {"@", masked(concat({origin.channel}), '*')});
-    return text + "=off";
-  }
-
-  // The start of the message that was rendered last.
-  std::string sample_of(const prepared_site& origin) const {
-    constexpr std::size_t size_limit = 60;
-    std::string_view message = line_.view();
-    message.remove_prefix(message.find(origin.text_part()) + origin.text_part().size());
-    const std::string_view start = cut_to(message.substr(0, message.find('\n')), size_limit);
-    return concat({start, start.size() + 1 < message.size() ? "..." : ""});
-  }
-
-  encoder text_{"text"};
-  buffer line_;
-  count total_;
-  std::map<std::string, count> by_entry_;
-  std::unordered_map<std::uint64_t, count*> by_site_;
-};
+  return success;
+}
 
 }  // namespace
 
-int tail(const std::string& process, const std::string& spec_text, const std::string& format_name) {
-  encoder format(format_name);
-  const spec wanted(spec_text);
-  if (!format.error().empty()) warn("--format: " + format.error());
-  if (format.is_compact()) warn("--format: tail prints text, so it cannot be compact");
-  if (report_errors(wanted) || !format.error().empty() || format.is_compact()) return bad_usage;
-
-  return reporting_errors([&] {
-    connection peer(find_process(process), control::verb::tail, spec_text);
-    review(wanted, peer);
-    warn({"following ", peer.peer().name(), " until Ctrl-C"});
-    const bool is_coloured = takes_colour(standard_output, format);
-    buffer lines;
-    const auto show = [&](const entry& record) {
-      const bool has_colour = is_coloured && record.origin->severity != sotto::level::info;
-      if (has_colour) append_text(lines, colour_of(record.origin->severity));
-      format.render(lines, record.resolved());
-      if (has_colour) {
-        lines.truncate(lines.size() - 1);
-        append_text(lines, end_of_coloured_line);
-      }
-      if (lines.size() >= std::size_t{64} << 10) print(lines);
-    };
-    return follow(peer, for_ever, show, [&] { print(lines); });
-  });
+std::vector<option> live_top_options() {
+  return {
+      {.name = "--for", .value = "DURATION", .help = "Count a live process for this long, not 5s"}};
 }
 
-int set(const std::string& process, const std::optional<std::string>& spec_text,
-        const std::optional<std::string>& duration) {
-  const spec wanted(spec_text.value_or(""));
-  const std::int64_t milliseconds = duration ? read_duration(*duration) : 0;
-  if (report_errors(wanted) || (duration && milliseconds == 0)) return bad_usage;
-
-  return reporting_errors([&] {
-    if (spec_text) {
-      review(wanted, connection(find_process(process), control::verb::set,
-                                wanted.entries().empty() ? "info" : *spec_text,
-                                static_cast<std::uint64_t>(milliseconds)));
-    } else {
-      const connection peer(find_process(process), control::verb::get);
-      print_lines(spec(peer.answer()).entries().empty() ? "info" : peer.answer());
-    }
-    return success;
-  });
+// A process that listens goes before a file or a folder of its name, which "./" then selects.
+bool names_live_process(const arguments& given) {
+  if (given.has("--for")) return true;
+  const std::vector<std::string> names = given.values("SOURCE");
+  if (names.size() != 1 || names[0] == "-") return false;
+  if (!names_source(names[0])) return true;
+  try {
+    return names[0].find('/') == std::string::npos && find_process(names[0]).id != 0;
+  } catch (const control_error&) {
+    return false;
+  }
 }
 
-int top(const std::string& process, const std::string& duration) {
+int top_of_process(const arguments& given) {
+  const std::string duration = given.value("--for").value_or("5s");
   const std::int64_t milliseconds = read_duration(duration);
-  if (milliseconds == 0) return bad_usage;
-
-  return reporting_errors([&] {
-    connection peer(find_process(process), control::verb::top);
-    warn({"counting what ", peer.peer().name(), " prints for ", trim(duration)});
-    ranking counts;
-    const int status = follow(
-        peer, steady_time() + milliseconds * ns_per_ms,
-        [&](const entry& record) { counts.add(record); }, [] {});
-    counts.records() == 0 ? warn("it printed nothing") : print_lines(counts.table());
-    return status;
-  });
+  if (given.values("SOURCE").size() != 1) throw usage_error("--for takes one live process");
+  filter chosen(given);
+  ranking counts(given);
+  connection peer(find_process(*given.value("SOURCE")), control::verb::top);
+  warn({"counting what ", peer.peer().name(), " prints for ", trim(duration)});
+  const int status = follow(
+      peer, steady_time() + milliseconds * ns_per_ms, chosen,
+      [&](const entry& record) { counts.add(record); }, [] {});
+  counts.records() == 0 ? warn("it printed nothing") : counts.print_rows();
+  return std::max(status, chosen.report());
 }
 
 int explain_process(const std::string& process) {
-  return reporting_errors([&] {
-    print_lines(connection(find_process(process), control::verb::explain).answer());
-    return success;
-  });
+  print_lines(connection(find_process(process), control::verb::explain).answer());
+  return success;
+}
+
+verb tail_verb() {
+  return {.name = "tail",
+          .summary = "Print what a spec enables in a live process",
+          .details = "The process's own log does not change.",
+          .options = {process_operand,
+                      {.name = "SPEC", .help = "A spec, as in SOTTO_LOG", .count = occurs::once},
+                      line_format_option,
+                      colour_option,
+                      raw_option},
+          .takes_filters = true,
+          .examples = {{"Watch one channel in detail", "sotto tail shop 'off,@payment=debug'"}},
+          .run = tail};
+}
+
+verb set_verb() {
+  return {.name = "set",
+          .summary = "Change the spec of a live process, or print it",
+          .details = "The process logs each change as a warning.",
+          .options = {process_operand,
+                      {.name = "SPEC", .help = "A spec, as in SOTTO_LOG"},
+                      {.name = "--for",
+                       .value = "DURATION",
+                       .help = "Put the old spec back after this long, as in 10m"}},
+          .examples = {{"Log more for ten minutes", "sotto set shop debug --for 10m"}},
+          .run = set};
 }
 
 }  // namespace sotto_tool

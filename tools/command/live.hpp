@@ -1,20 +1,21 @@
-// The commands for a live process, which is given by its id or its program's name. Each returns the
-// exit status.
+// What `sotto top` needs for a live process. live.cpp also has the verbs tail and set.
 #pragma once
 
-#include <optional>
 #include <string>
+#include <vector>
+
+#include "verb.hpp"
 
 namespace sotto_tool {
 
-int tail(const std::string& process, const std::string& spec_text, const std::string& format_name);
+// The options of `sotto top` that only a live process takes.
+std::vector<option> live_top_options();
 
-// Without a spec, prints the one in force.
-int set(const std::string& process, const std::optional<std::string>& spec_text,
-        const std::optional<std::string>& duration);
+// Whether the operands of `sotto top` stand for a live process, and not for stored logs.
+bool names_live_process(const arguments& given);
 
-int top(const std::string& process, const std::string& duration);
-
+// These return the exit status. A process is given by its id or its program's name.
+int top_of_process(const arguments& given);
 int explain_process(const std::string& process);
 
 }  // namespace sotto_tool

@@ -1,96 +1,97 @@
-// The sotto command: its arguments.
-#include <CLI/CLI.hpp>
-#include <string>
-#include <vector>
+// Reads the command line as the verbs describe it, and runs the verb. Only this file has CLI11.
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+#include <new>
 
-#include "commands.hpp"
-#include "live.hpp"
+#include "help.hpp"
+#include "terminal.hpp"
 
-int main(int argc, char** argv) {
-  CLI::App app(
-      "Reads sotto's flight recordings and compact logs, explains its specs, and looks into live "
-      "processes.",
-      "sotto");
-  app.set_version_flag("--version", "sotto " SOTTO_TOOL_VERSION);
-  app.require_subcommand(0, 1);
+namespace sotto_tool {
 
-  // CLI11 would take -1 for a huge number, and 010 for eight.
-  const CLI::Validator decimal(
-      [](std::string& text) -> std::string {
-        if (text.empty() || text.find_first_not_of("0123456789") != std::string::npos) {
-          return "'" + text + "' is not a count";
-        }
-        text.erase(0, std::min(text.find_first_not_of('0'), text.size() - 1));
-        return {};
-      },
-      "");
+const std::vector<verb>& all_verbs() {
+  static const std::vector<verb> verbs = {
+      dump_verb(), top_verb(),  stats_verb(),   tail_verb(),
+      set_verb(),  list_verb(), explain_verb(), help_verb(),
+  };
+  return verbs;
+}
 
-  sotto_tool::dump_request request;
-  auto* dump = app.add_subcommand("dump", "Print recordings and compact logs, merged by time");
-  dump->add_option("file", request.files, "Recordings or compact logs; - is standard input")
-      ->required();
-  dump->add_option("--format", request.format, "text, json, logfmt, ecs, gcp, otel or a pattern");
-  dump->add_option("-s,--spec", request.spec, "Only what this spec enables, as in SOTTO_LOG");
-  dump->add_option("--since", request.since, "Only from this time on: '2026-12-25 16:09', or 10m");
-  dump->add_option("--until", request.until, "Only up to this time");
-  dump->add_option("--grep", request.texts, "Only records that hold this text")
-      ->allow_extra_args(false);
-  dump->add_option("--where", request.conditions, "Only records with such a field, as in 'ms>10'")
-      ->allow_extra_args(false);
-  dump->add_option("-n,--last", request.last, "Only this many of the newest records")
-      ->transform(decimal);
-  dump->add_flag("-f,--follow", request.follow, "Go on printing new records");
+bool wants_json(const arguments& given) {
+  const std::string format = given.value("--format").value_or("text");
+  const std::string name = CLI::detail::to_lower(format);
+  if (name != "text" && name != "json")
+    throw usage_error("--format: '" + format + "' is not text or json");
+  return name == "json";
+}
 
-  std::vector<std::string> folders;
-  auto* list = app.add_subcommand("list", "Find recordings, and processes that can be reached");
-  list->add_option("folder", folders, "Where to look, in place of the default folder");
+namespace {
 
-  std::string spec;
-  std::vector<std::string> files;
-  auto* explain = app.add_subcommand("explain", "Say which threshold each file gets, and why");
-  auto* explained = explain->add_option("spec", spec, "A spec, as in SOTTO_LOG");
-  explain->add_option("file", files, "Source files, named as the compiler sees them");
+void add_to_parser(CLI::App& parser, const option& each) {
+  std::string names(each.name);
+  if (!each.letter.empty()) names.append(",").append(each.letter);
+  CLI::Option* const added = each.is_flag() ? parser.add_flag(names) : parser.add_option(names);
+  added->required(each.is_required());
+  if (each.repeats()) added->take_all();
+  if (each.repeats() && each.is_operand()) added->expected(1, -1)->allow_extra_args();
+}
 
-  std::string process;
-  constexpr const char* process_help = "The id or name of a process that has SOTTO_CONTROL=on";
-  auto* pid = explain->add_option("--pid", process, process_help)->excludes(explained);
-  explain->callback([&] {
-    if (!*pid && files.empty()) throw CLI::RequiredError(*explained ? "file" : "spec");
-  });
+const verb* chosen_verb(const CLI::App& parser) {
+  for (const verb& each : all_verbs()) {
+    if (parser.got_subcommand(std::string(each.name))) return &each;
+  }
+  return nullptr;
+}
 
-  auto* tail = app.add_subcommand("tail", "Print what a spec enables in a live process");
-  tail->add_option("pid", process, process_help)->required();
-  tail->add_option("spec", spec, "A spec, as in SOTTO_LOG; the process's log does not change")
-      ->required();
-  tail->add_option("--format", request.format, "text, json, logfmt, ecs, gcp, otel or a pattern");
-
-  std::optional<std::string> new_spec;
-  std::optional<std::string> duration;
-  auto* set = app.add_subcommand("set", "Change the spec of a live process, or print it");
-  set->add_option("pid", process, process_help)->required();
-  auto* given = set->add_option_function<std::string>(
-      "spec", [&](const std::string& text) { new_spec = text; }, "A spec, as in SOTTO_LOG");
-  const auto take_duration = [&](const std::string& text) { duration = text; };
-  set->add_option_function<std::string>("--for", take_duration,
-                                        "Put the old one back after this long, as in 10m")
-      ->needs(given);
-
-  auto* top = app.add_subcommand("top", "Rank the statements that a live process prints most");
-  top->add_option("pid", process, process_help)->required();
-  top->add_option_function<std::string>("--for", take_duration, "How long to count; 5s by default");
+int run(int argc, char** argv) {
+  CLI::App parser("", "sotto");
+  parser.set_version_flag("--version", version_line());
+  parser.require_subcommand(0, 1);
+  for (const verb& described : all_verbs()) {
+    CLI::App* const own = parser.add_subcommand(std::string(described.name));
+    for (const option& each : options_of(described)) add_to_parser(*own, each);
+  }
 
   try {
-    app.parse(argc, argv);
+    parser.parse(argc, argv);
+  } catch (const CLI::CallForVersion&) {
+    print(version_line() + "\n");
+    return success;
+  } catch (const CLI::CallForHelp&) {
+    print(chosen_verb(parser) ? help_text(*chosen_verb(parser)) : overview_text());
+    return success;
   } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? sotto_tool::success : sotto_tool::bad_usage;
+    const verb* const chosen = chosen_verb(parser);
+    notice({error.what(), "; see 'sotto help", chosen ? " " : "", chosen ? chosen->name : "", "'"});
+    return bad_usage;
   }
-  if (*dump) return sotto_tool::dump(request);
-  if (*list) return sotto_tool::list(folders);
-  if (*tail) return sotto_tool::tail(process, spec, request.format);
-  if (*set) return sotto_tool::set(process, new_spec, duration);
-  if (*top) return sotto_tool::top(process, duration.value_or("5s"));
-  if (*pid) return sotto_tool::explain_process(process);
-  if (*explain) return sotto_tool::explain(spec, files);
-  std::cerr << app.help();
+
+  const verb* const chosen = chosen_verb(parser);
+  if (!chosen) {
+    std::cerr << overview_text();
+    return bad_usage;
+  }
+  const CLI::App* const own = parser.get_subcommand(std::string(chosen->name));
+  arguments given;
+  for (const option& each : options_of(*chosen)) {
+    const CLI::Option* const found = own->get_option(std::string(each.name));
+    if (found->count() != 0) given.given[each.name] = found->results();
+  }
+  return chosen->run(given);
+}
+
+}  // namespace
+}  // namespace sotto_tool
+
+int main(int argc, char** argv) try {
+  return sotto_tool::run(argc, argv);
+} catch (const sotto_tool::usage_error& error) {
+  sotto_tool::notice({error.what()});
   return sotto_tool::bad_usage;
+} catch (const std::runtime_error& error) {
+  sotto_tool::notice({error.what()});
+  return sotto_tool::failure;
+} catch (const std::bad_alloc&) {
+  sotto_tool::notice({"there is not enough memory to go on"});
+  return sotto_tool::failure;
 }

@@ -1,4 +1,4 @@
-// What the readers of recordings and of compact logs have in common.
+// The one interface behind which every format is read, and the record that it gives.
 #pragma once
 
 #include <cstdint>
@@ -11,11 +11,34 @@ namespace sotto_tool {
 
 namespace detail = sotto::detail;
 
-// What a reader can tell without rendering a record.
+// Says which facts of a record a format holds.
+struct log_format {
+  bool has_types = true;  // If not, every field is a string.
+  // If so, a record has no process, no channel and no folder in its file's name. Its contexts are
+  // part of its message, and a verbose record reads as info.
+  bool is_abridged = false;
+};
+
+inline constexpr log_format typed_format{};  // recordings, compact logs and json
+inline constexpr log_format logfmt_format{.has_types = false};
+inline constexpr log_format text_format{.has_types = false, .is_abridged = true};
+
+// What the readers of lines have met besides records.
+struct line_counts {
+  std::uint64_t not_records = 0;
+  std::uint64_t unended = 0;  // records on a last line that has no newline
+};
+
+// The part of a filter that a reader applies itself, since it can do so before it decodes a record.
 struct selection {
   std::function<bool(const detail::site&)> wants_site = [](const detail::site&) { return true; };
   std::int64_t since = INT64_MIN;
   std::int64_t until = INT64_MAX;
+  // A reader may leave out records that do not hold this text, which has no newline.
+  std::string text{};
+  // A reader of lines calls this before its first record in each format. It may throw.
+  std::function<void(const log_format&)> check_format = [](const log_format&) {};
+  line_counts* counts = nullptr;
 
   bool wants_time(std::int64_t time) const noexcept { return since <= time && time <= until; }
 };
@@ -45,7 +68,8 @@ struct entry {
   const detail::prepared_site* origin = nullptr;
   const detail::thread_label* thread = nullptr;
   std::int64_t time = 0;
-  std::string_view items;
+  std::string_view items;  // fields.hpp finds the fields among them
+  const log_format* format = &typed_format;
 
   detail::resolved_record resolved() const noexcept { return {*origin, *thread, time, items}; }
 };

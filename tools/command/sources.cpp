@@ -8,11 +8,11 @@
 #include <utility>
 #include <vector>
 
-#include "commands.hpp"
 #include "compact_decoder.hpp"
 #include "recording_reader.hpp"
 #include "series.hpp"
 #include "temporary_file.hpp"
+#include "verb.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -99,6 +99,8 @@ std::string map_recording(log_part& part, mapping& memory) {
 }
 
 }  // namespace
+
+bool names_source(const std::string& name) { return status_of(name).has_value(); }
 
 std::vector<std::unique_ptr<source>> open_sources(
     const std::vector<std::string>& paths, const selection& chosen, bool follow,

@@ -19,4 +19,7 @@ std::vector<std::unique_ptr<source>> open_sources(
     const std::function<void()>& before_waiting,
     const std::function<void(const std::string&)>& report);
 
+// Whether open_sources() would find anything by this name.
+bool names_source(const std::string& name);
+
 }  // namespace sotto_tool

@@ -1,0 +1,21 @@
+// Turns the descriptions of the verbs into help. `sotto help --as` makes the man page and the
+// completions from them too.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verb.hpp"
+
+namespace sotto_tool {
+
+// Returns the verb's own options and operands, and then the filters if it takes them.
+std::vector<option> options_of(const verb& described);
+
+std::string version_line();
+
+// Both fit 80 columns.
+std::string overview_text();
+std::string help_text(const verb& described);
+
+}  // namespace sotto_tool

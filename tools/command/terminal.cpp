@@ -1,0 +1,97 @@
+#include "terminal.hpp"
+
+#include <sys/ioctl.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <sotto/detail/output/warning.hpp>
+#include <sotto/detail/platform/clock.hpp>
+
+#include "table.hpp"
+#include "verb.hpp"
+
+namespace sotto_tool {
+namespace {
+
+using namespace sotto::detail;
+
+class progress_line {
+ public:
+  void expect(std::uint64_t count) { expected_ += count; }
+
+  void advance(std::uint64_t count) {
+    read_ += count;
+    if (!is_wanted_ || steady_time() < due_) return;
+    due_ = steady_time() + 200 * ns_per_ms;
+    const std::string text =
+        read_ <= expected_
+            ? concat({"sotto: read ", 100 * read_ / std::max<std::uint64_t>(expected_, 1), "% of ",
+                      size_text(expected_)})
+            : concat({"sotto: read ", size_text(read_)});
+    erase();
+    write_all(standard_error, text);
+    shown_ = text.size();
+  }
+
+  void erase() {
+    if (shown_ != 0) write_all(standard_error, concat({"\r", std::string(shown_, ' '), "\r"}));
+    shown_ = 0;
+  }
+
+  // Output to a file disturbs nothing. Output to a pipe may go to a pager, which has the screen.
+  void before_output() {
+    if (!is_wanted_ || output_is_file_) return;
+    erase();
+    due_ = steady_time() + delay;
+    is_wanted_ = is_terminal(standard_output);
+  }
+
+  void end() {
+    erase();
+    is_wanted_ = false;
+  }
+
+ private:
+  static constexpr std::int64_t delay = 500 * ns_per_ms;
+
+  bool is_wanted_ = is_terminal(standard_error);
+  bool output_is_file_ = status_of(standard_output).value_or(file_status{}).regular;
+  std::int64_t due_ = steady_time() + delay;
+  std::uint64_t expected_ = 0;
+  std::uint64_t read_ = 0;
+  std::size_t shown_ = 0;  // the length of what is on the screen
+};
+
+progress_line progress;
+
+}  // namespace
+
+void print(std::string_view text) {
+  if (text.empty()) return;
+  progress.before_output();
+  const int error = write_all(standard_output, text).error;
+  if (error == 0) return;
+  if (error != EPIPE) notice({"cannot write the output: ", error_text(error)});
+  std::exit(error == EPIPE ? success : failure);
+}
+
+void print(buffer& text) {
+  print(text.view());
+  text.clear();
+}
+
+void notice(text_pieces message) {
+  progress.erase();
+  warn(message);
+}
+
+void expect_bytes(std::uint64_t count) { progress.expect(count); }
+void count_bytes_read(std::uint64_t count) { progress.advance(count); }
+void end_progress() { progress.end(); }
+
+std::size_t output_width() {
+  winsize size{};
+  return ::ioctl(standard_output, TIOCGWINSZ, &size) == 0 && size.ws_col != 0 ? size.ws_col : 80;
+}
+
+}  // namespace sotto_tool
