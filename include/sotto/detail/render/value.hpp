@@ -106,7 +106,7 @@ SOTTO_DETAIL_OUTLINE void append_scalar(buffer& out, item value) {
     case item_type::signed_integer: return append_number(out, load<std::int64_t>(value.data));
     case item_type::unsigned_integer:
       return out.commit(write_unsigned(at, load<std::uint64_t>(value.data)));
-    case item_type::float32:
+    case item_type::float32:  // A float's mantissa is 29 bits shorter than a double's.
       if (char* const end = write_shortest_decimal(at, bits_of(value), 29)) return out.commit(end);
       return format_with_fmt(out, out.size(), "{}", value);
     case item_type::float64:

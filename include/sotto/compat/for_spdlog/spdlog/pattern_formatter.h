@@ -1,4 +1,4 @@
-// Lines in the shape of a pattern, such as "[%H:%M:%S.%e] [%^%-8l%$] %v".
+// Declares the formatter that makes a line from a pattern, such as "[%H:%M:%S.%e] [%^%-8l%$] %v".
 #pragma once
 
 #include <chrono>
@@ -46,6 +46,8 @@ class custom_flag_formatter {
   details::padding_info padinfo_;
 };
 
+// It parses its pattern once, and keeps the text of the time for as long as the second lasts. So
+// format() changes the object, which has no lock: each sink has a clone, under the sink's lock.
 class pattern_formatter final : public formatter {
  public:
   using custom_flags = std::unordered_map<char, std::unique_ptr<custom_flag_formatter>>;

@@ -58,7 +58,7 @@ struct shared {
     });
   }
 
-  std::mutex console;
+  std::mutex console;  // Every console sink that is thread-safe writes under it.
 
   // Null until spdlog::mdc is used. Gives the calling thread's map; without `makes`, null for none.
   std::atomic<void* (*)(bool makes)> find_thread_keys{nullptr};
@@ -68,7 +68,9 @@ struct shared {
   std::recursive_mutex async_sinks;
   const async_sink_call* innermost_call = nullptr;  // under that lock
 
-  std::atomic<std::size_t> largest_pool{details::default_async_q_size};  // in records
+  // The most records that the pool of a logger which may drop them was asked to hold. sotto's
+  // queues have been made that large.
+  std::atomic<std::size_t> largest_pool{details::default_async_q_size};
 };
 
 // Holds that lock while a sink of an async logger runs, and notes which sink it is.

@@ -16,7 +16,7 @@ class system_log_sink : public sinks::base_sink<Mutex> {
  protected:
   system_log_sink(std::string identity, bool is_formatted)
       : identity_(std::move(identity)), is_formatted_(is_formatted) {
-    this->owns_its_output_ = true;
+    this->owns_its_output_ = true;  // The program cannot read it back, so records may be queued.
   }
 
   // The message alone, or the formatted record, which is kept in `line`.
