@@ -96,7 +96,7 @@ TEST_CASE("words and switches are read as people type them") {
       {"SOTTO_FORMAT", {"\"{level} # {message}\""}, is("format", "{level} # {message}")},
       {"SOTTO_FORMAT", {R"("{level}","{message}")"}, is("format", R"("{level}","{message}")")},
       {"SOTTO_LOG", {"\"info,net/*=2\"", "info,net/*=2 # for now"}, is("spec", "info,net/*=2")},
-      {"SOTTO_RECORD", {"on"}, is("record", "on")},
+      {"SOTTO_RECORD", {"on", "y", "enabled"}, is("record", "on")},
       {"SOTTO_RECORD", {"off", "false", "0", "\"none\""}, is("record", "")},
       {"SOTTO_CONSOLE_LOG", {"true"}, is("console_spec", "info")},
   });
@@ -124,6 +124,8 @@ TEST_CASE("numbers are read as people type them, and unclear ones are refused") 
       {"SOTTO_FILE_AGE", {"1h30m", "90min", "1.5h", "89m60s"}, is("file_age", 90 * minute)},
       {"SOTTO_FILE_AGE", {"0", "off", "forever"}, is("file_age", 0)},
       {"SOTTO_FILE_AGE", {"6M", "6m", "1.5 m", "1y6m", "6m2w"}, keeps_all, "min for minutes"},
+      {"SOTTO_FILE_AGE", {"1.000d", "1.095 days"}, keeps_all, "without a dot"},
+      {"SOTTO_FILE_AGE", {"0.125d"}, is("file_age", day / 8)},
       {"SOTTO_FILE_AGE", {"7", "1h30", "-7d", "soon", "999y"}, keeps_all, "with a unit"},
       {"SOTTO_EXIT_TIMEOUT", {"2.5s", "2.5", "2500ms"}, is("exit_timeout", 2500)},
       {"SOTTO_EXIT_TIMEOUT", {"1m", "60"}, is("exit_timeout", minute)},
@@ -189,8 +191,8 @@ TEST_CASE("however the keys to redact are listed, each is hidden") {
        {"password,token", "\"password,token\"", "password token", "password|token",
         "password; token\r\n", R"(["password", "token"])", "[password, token]",
         "'password' 'token'", "\u201cpassword\u201d,\u00a0\u201ctoken\u201d", "password:token",
-        "password/token", "^(password|token)$", "- password\n- token", "password=1,token=2",
-        "\"password,token", "password # token", "$.password,$.token",
+        "password/token", R"(password\token)", "^(password|token)$", "- password\n- token",
+        "password=1,token=2", "\"password,token", "password # token", "$.password,$.token",
         R"(\"password\",\"token\")"}) {
     const std::string keys = ',' + parse_keys(text) + ',';
     CAPTURE(text);
@@ -202,6 +204,30 @@ TEST_CASE("however the keys to redact are listed, each is hidden") {
       {"SOTTO_REDACT", {".*secret.*", "%secret%"}, is("redact", "*secret*")},
       {"SOTTO_REDACT", {"true", "$KEYS", "a,${KEYS}"}, is("redact", "*"), "every value is hidden"},
   });
+}
+
+TEST_CASE("a key that is written as a path, a regular expression or a glob is hidden") {
+  const auto hides = [](std::string_view list, std::string_view key) {
+    buffer items;
+    append_item(items, item_role::key, key);
+    append_item(items, item_role::value, std::string_view("hunter2"));
+    buffer shown;
+    redactor(parse_keys(list)).append_redacted(shown, items.view());
+    return shown.view().find("hunter2") == std::string_view::npos;
+  };
+  for (const char* list :
+       {"$..password", "*.password", "**.password", "fields.password", R"(\bpassword\b)",
+        R"(pass\w+)", "pass(word|wd)", "[Pp]assword", "pass[wW]ord", "^(password|token)$"}) {
+    CAPTURE(list);
+    CHECK(hides(list, "password"));
+    CHECK_FALSE(hides(list, "user"));
+  }
+  for (const char* list : {"{access,refresh}_token", "(access|refresh)_token", R"(\w+_token)",
+                           "[a-z]+_token", "access[_-]?token"}) {
+    CAPTURE(list);
+    CHECK(hides(list, "access_token"));
+    CHECK_FALSE(hides(list, "user"));
+  }
 }
 
 TEST_CASE("a name that is nearly right is used or corrected, and others are left alone") {

@@ -29,6 +29,11 @@ SOTTO_DETAIL_COLD std::string with_plain_punctuation(std::string_view text) {
                                                     {"\xe3\x80\x81", ","},
                                                     {"\\n", ","},
                                                     {"\\t", ","},
+                                                    {"\\b", "*"},
+                                                    {"\\w", "*"},
+                                                    {"\\d", "*"},
+                                                    {"*+", "*"},
+                                                    {"]+", "]"},
                                                     {".*", "*"},
                                                     {".+", "*"},
                                                     {".?", "*"},
@@ -40,6 +45,30 @@ SOTTO_DETAIL_COLD std::string with_plain_punctuation(std::string_view text) {
       plain.replace(at, std::string_view(from).size(), to);
   }
   return plain;
+}
+
+// Takes off the start of a path that leads to any key, as in $..password, *.password, or the
+// fields.password that JSON shows.
+SOTTO_DETAIL_COLD std::string_view without_path_start(std::string_view key) noexcept {
+  const std::size_t dot = key.substr(0, key.find_first_not_of("*.")).rfind('.');
+  if (dot != std::string_view::npos) key.remove_prefix(dot + 1);
+  return key.starts_with("fields.") ? key.substr(7) : key;
+}
+
+// Puts a '*' between a word and a bracket that touches it, as in pass(word|wd) or
+// {access,refresh}_token. The word then matches whatever the group stands for.
+SOTTO_DETAIL_COLD std::string with_stars_at_groups(std::string_view text) {
+  const auto is_in_word = [](char c) { return is_letter(c) || is_digit(c) || c == '_'; };
+  std::string starred;
+  char last = ' ';
+  for (const char c : text) {
+    if ((is_in_word(last) && (c == '(' || c == '[' || c == '{')) ||
+        (is_in_word(c) && (last == ')' || last == ']' || last == '}'))) {
+      starred += '*';
+    }
+    starred += last = c;
+  }
+  return starred;
 }
 
 // Appends each piece of `text` between the separators of `stage`, and then splits that piece at the
@@ -54,11 +83,12 @@ SOTTO_DETAIL_COLD void append_keys(std::string& keys, std::string_view text, int
   if (is_listed) return append_keys(keys, text, stage + 1);
   while (!text.empty()) {
     const std::size_t end = text.find_first_of(separators[stage]);
-    std::string_view piece = trim(text.substr(0, end));
+    const std::string_view piece = trim(text.substr(0, end));
     text.remove_prefix(end < text.size() ? end + 1 : text.size());
-    if (piece.starts_with('.')) piece.remove_prefix(1);  // as in JSONPath's $.password
     if (piece.find_first_not_of("[]{}|-_. ") == std::string_view::npos) continue;
     append_all(keys, {keys.empty() ? "" : ",", piece});
+    const std::string_view key = without_path_start(piece);
+    if (key.size() != piece.size()) append_all(keys, {",", key.empty() ? "*" : key});
     append_keys(keys, piece, stage + 1);
   }
 }
@@ -67,7 +97,9 @@ SOTTO_DETAIL_COLD void append_keys(std::string& keys, std::string_view text, int
 // secrets: what is unclear is listed in each way that it might be meant.
 SOTTO_DETAIL_COLD std::string parse_keys(std::string_view text) {
   std::string keys;
-  append_keys(keys, with_plain_punctuation(text));
+  append_keys(keys, with_stars_at_groups(with_plain_punctuation(text)));
+  // A backslash may separate keys, and not begin an escape.
+  if (text.find('\\') != std::string_view::npos) append_keys(keys, text);
   return keys;
 }
 

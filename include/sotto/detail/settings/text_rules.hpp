@@ -40,7 +40,7 @@ struct console_spec_rule : spec_rule {
 // The recorder's spec is also its switch.
 struct record_rule : spec_rule {
   static bool read(std::string_view text, std::string& value, std::string&) {
-    value = concat({means_off(text) ? "" : text});
+    value = concat({means_off(text) ? "" : means_on(text) && !is_digit(text[0]) ? "on" : text});
     return true;
   }
 
