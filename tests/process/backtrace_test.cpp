@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
 
+#include <algorithm>
 #include <iostream>
 #include <sotto/log.hpp>
 #include <thread>
@@ -52,6 +53,23 @@ CHILD_SCENARIO(traces_then_loads_plugins) {
   SOTTO_CHECK(!sotto::backtrace().empty());
   load_plugin(support::built("tests/process/libfirst.so"))(request::trace, 0);
   load_plugin(support::built("tests/process/libsecond.so"))(request::fail, 1);
+}
+
+// Loads ./lib.so, takes the given steps, and prints a backtrace from inside it at each "trace".
+CHILD_SCENARIO(traces_in_a_library) {
+  void* library = open_plugin("./lib.so");
+  for (const std::string& step : args) {
+    if (step == "replace") std::filesystem::rename("other/lib.so", "lib.so");
+    if (step == "overwrite") support::write_file("lib.so", support::read_file("other/lib.so"));
+    if (step == "move") std::filesystem::rename("lib.so", "moved.so");
+    if (step == "unload") dlclose(library);
+    if (step == "load") library = open_plugin("./lib.so");
+    if (step.starts_with("cd ")) std::filesystem::current_path(step.substr(3));
+    if (step != "trace") continue;
+    reinterpret_cast<void (*)(void (*)())>(dlsym(library, "call"))([] {
+      std::cout << "trace\n" << sotto::backtrace();
+    });
+  }
 }
 
 rusage usage_of(int who) {
@@ -121,6 +139,48 @@ TEST_CASE("the frames of plugins loaded after the first trace resolve") {
   REQUIRE(frames.size() == 2);
   CHECK_THAT(frames[0], support::Matches("#0 plugin_run at .*module.cpp:11"));
   CHECK_THAT(frames[1], support::Matches("#0 plugin_run at .*module.cpp:12"));
+}
+
+TEST_CASE("a frame is named from the file that was loaded, whatever has become of its path") {
+  if (support::is_emulated()) return support::note_skipped("an emulator maps the libraries itself");
+  static const support::scratch_folder builds;
+  for (const std::string name : {"first", "other"}) {
+    if (std::filesystem::exists(builds / name)) continue;
+    const std::string source = builds / (name + ".cpp");
+    support::write_file(source,
+                        fmt::format("static void {0}_build(void (*f)()) {{ f(); }}\n"
+                                    "extern \"C\" void call(void (*f)()) {{ {0}_build(f); }}",
+                                    name));
+    REQUIRE(
+        support::compile({"-gdwarf-4", "-fPIC", "-shared", source, "-o", builds / name}).status ==
+        0);
+  }
+  const std::string first = "first_build.* at .*first.cpp:1";
+  const std::string other = "other_build.* at .*other.cpp:1";
+  const auto [steps, expected] = GENERATE_COPY(table<texts, std::string>({
+      {texts{"replace", "trace"}, R"(\?\? in \./lib\.so\+0x\w+)"},
+      {texts{"trace", "replace", "trace"}, first},
+      {texts{"cd /", "trace"}, first},
+      {texts{"cd other", "trace"}, first},
+      {texts{"move", "trace"}, first},
+      {texts{"trace", "unload", "replace", "load", "trace"}, other},
+      {texts{"trace", "unload", "overwrite", "load", "trace"}, other},
+  }));
+  const support::scratch_folder folder;
+  std::filesystem::create_directory(folder / "other");
+  std::filesystem::copy(builds / "first", folder / "lib.so");
+  std::filesystem::copy(builds / "other", folder / "other/lib.so");
+  const auto child =
+      support::run_scenario("traces_in_a_library", {.args = steps, .directory = folder.path()});
+  CAPTURE(steps, child);
+  REQUIRE(child.status == 0);
+  const texts frames = frames_in(child.out.substr(child.out.rfind("trace\n")));
+  const auto caller = std::find_if(frames.begin() + 1, frames.end(), [](const std::string& frame) {
+    return support::contains(frame, " call ");
+  });
+  REQUIRE(frames.end() - caller > 1);
+  CHECK_THAT(caller[-1], support::Matches("#\\d+ " + expected));
+  CHECK_THAT(caller[1], ContainsSubstring("backtrace_test.cpp:"));
 }
 
 #else

@@ -155,8 +155,9 @@ inline code_location locate_code(const void* address) {
 #endif
 }
 
-// Calls `visit` with the path of each module, which is empty for the executable, and the addresses
-// of its code. Where the system does not list them, one call covers everything.
+// Calls `visit` with the path of each module, the address at which it is loaded, and the beginning
+// and end of its code. The executable comes first, and with glibc its path is empty. Where the
+// system does not list them, one call covers everything.
 template <class Visit>
 void for_each_loaded_module(Visit visit) {
 #ifdef __ELF__
@@ -166,13 +167,14 @@ void for_each_loaded_module(Visit visit) {
           const auto& segment = module->dlpi_phdr[index];
           if (segment.p_type != PT_LOAD || (segment.p_flags & PF_X) == 0) continue;
           const std::uintptr_t begin = module->dlpi_addr + segment.p_vaddr;
-          (*static_cast<Visit*>(visitor))(module->dlpi_name, begin, begin + segment.p_memsz);
+          (*static_cast<Visit*>(visitor))(module->dlpi_name, module->dlpi_addr, begin,
+                                          begin + segment.p_memsz);
         }
         return 0;
       },
       &visit);
 #else
-  visit("", 0, UINTPTR_MAX);
+  visit("", 0, 0, UINTPTR_MAX);
 #endif
 }
 

@@ -65,19 +65,31 @@ struct source_position {
   int line = 0;
 };
 
-// The debug information of the modules that are loaded when it is first used. It is large and
-// cannot be freed. It has no lock, so one thread at a time may use it.
+// A handle to debug information, which is large and cannot be freed. It has no lock, so one thread
+// at a time may use it and its copies.
 class SOTTO_DETAIL_LOCAL debug_information {
  public:
+  static constexpr bool is_available = SOTTO_USE_LIBBACKTRACE != 0;
+
+  debug_information() = default;
+
+  // Reads the modules that are loaded now, from the paths by which they were loaded.
+  static debug_information of_all_modules() noexcept { return {nullptr, 0}; }
+
+  // Reads the module at `path`. libbacktrace takes a path only for the executable, so the module
+  // stands in for that, and `shift` is the executable's address less the module's.
+  static debug_information of_one_module(const char* path, std::uintptr_t shift) noexcept {
+    return {path, shift};
+  }
+
   // Calls `visit` with a source_position for each function that is inlined at `address`, and then
   // for the function that holds them.
   template <class Visit>
-  void find([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] Visit visit) {
+  void find([[maybe_unused]] std::uintptr_t address, [[maybe_unused]] Visit visit) const {
 #if SOTTO_USE_LIBBACKTRACE
-    if (!state_) state_ = ::backtrace_create_state(nullptr, 0, ignore, nullptr);
     if (!state_) return;
     ::backtrace_pcinfo(
-        state_, address,
+        state_, address + shift_,
         [](void* visitor, std::uintptr_t, const char* path, int line, const char* function) {
           (*static_cast<Visit*>(visitor))({function ? function : "", path ? path : "", line});
           return 0;
@@ -86,14 +98,13 @@ class SOTTO_DETAIL_LOCAL debug_information {
 #endif
   }
 
-  // Returns the name in the symbol table, or an empty one. Call find() first, which loads the
-  // information.
-  const char* symbol_at([[maybe_unused]] std::uintptr_t address) {
+  // Returns the name in the symbol table, or an empty one.
+  const char* symbol_at([[maybe_unused]] std::uintptr_t address) const {
     const char* found = "";
 #if SOTTO_USE_LIBBACKTRACE
     if (!state_) return found;
     ::backtrace_syminfo(
-        state_, address,
+        state_, address + shift_,
         [](void* name, std::uintptr_t, const char* symbol, std::uintptr_t, std::uintptr_t) {
           if (symbol) *static_cast<const char**>(name) = symbol;
         },
@@ -104,9 +115,18 @@ class SOTTO_DETAIL_LOCAL debug_information {
 
  private:
 #if SOTTO_USE_LIBBACKTRACE
+  // libbacktrace needs `path` only until the first question, which makes it read the files.
+  debug_information(const char* path, std::uintptr_t shift) noexcept
+      : state_(::backtrace_create_state(path, 0, ignore, nullptr)), shift_(shift) {
+    symbol_at(0);
+  }
+
   static void ignore(void*, const char*, int) {}
 
   backtrace_state* state_ = nullptr;
+  std::uintptr_t shift_ = 0;
+#else
+  debug_information(const char*, std::uintptr_t) noexcept {}
 #endif
 };
 

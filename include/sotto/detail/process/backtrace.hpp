@@ -12,6 +12,7 @@
 #include "../platform/stack.hpp"
 #include "../render/decimal.hpp"
 #include "../waiting/lock.hpp"
+#include "known_code.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -37,13 +38,14 @@ class SOTTO_DETAIL_LOCAL symbolizer {
     std::string text;
     std::size_t count = 0;
     array<source_position> positions;
+    const code_files files;
     for (std::size_t index = 0; index < frames.size() && count < limit; ++index) {
       const char* const code =
           static_cast<const char*>(frames[index]) - (interrupted && index == 0 ? 0 : 1);
       const auto instruction = reinterpret_cast<std::uintptr_t>(code);
       // Outside the lock: the loader has its own, which a plugin's constructor holds.
       const code_location place = locate_code(code);
-      find(instruction, place, positions);
+      find(instruction, place, files, positions);
       for (source_position& position : positions) {
         if (count == 0 && !interrupted) {
           if (is_own_function(position.function)) continue;
@@ -63,15 +65,6 @@ class SOTTO_DETAIL_LOCAL symbolizer {
   reentrant_mutex& mutex() noexcept { return mutex_; }
 
  private:
-  // Reading the debug information again costs tens of megabytes that cannot be freed.
-  static constexpr std::size_t reading_limit = 8;
-
-  struct covered_code {
-    std::uintptr_t begin;
-    std::uintptr_t end;
-    std::size_t path;  // an offset in covered_paths_
-  };
-
   static bool is_own_function(std::string_view name) {
     return name.starts_with("_ZN5sotto") || name.starts_with("_ZNK5sotto") ||
            name.starts_with("_ZZN5sotto");
@@ -98,48 +91,22 @@ class SOTTO_DETAIL_LOCAL symbolizer {
                {" in ", place.module.empty() ? "??" : place.module.c_str(), "+0x", offset, "\n"});
   }
 
-  bool is_covered(std::uintptr_t instruction, const code_location& place) const
-      SOTTO_DETAIL_REQUIRES(mutex_) {
-    for (const covered_code& each : covered_) {
-      const char* const path = &covered_paths_[each.path];
-      if (each.begin <= instruction && instruction < each.end && (!*path || place.module == path))
-        return true;
-    }
-    return false;
-  }
-
-  // Gives at least one position. The debug information knows only the modules that were loaded when
-  // it was read, so it is read again for a frame in any other.
+  // Gives at least one position.
   SOTTO_DETAIL_COLD void find(std::uintptr_t instruction, const code_location& place,
-                              array<source_position>& positions) {
+                              const code_files& files, array<source_position>& positions) {
     const lock_holder lock(mutex_);
-    if ((readings_ == 0 || !place.module.empty()) && !is_covered(instruction, place) &&
-        readings_ < reading_limit) {
-      ++readings_;
-      information_ = {};
-      covered_.truncate(0);
-      covered_paths_.clear();
-      for_each_loaded_module([this](const char* path, std::uintptr_t begin, std::uintptr_t end)
-                                 SOTTO_DETAIL_UNCHECKED {
-                                   covered_.push_back({begin, end, covered_paths_.size()});
-                                   covered_paths_.append(path).push_back('\0');
-                                 });
-    }
+    const debug_information* const information =
+        debug_information::is_available ? code_.find(instruction, place.module, files) : nullptr;
     positions.truncate(0);
-    const bool covered = is_covered(instruction, place);
-    if (covered) {
-      information_.find(instruction, [&](source_position each) { positions.push_back(each); });
-    }
+    if (information)
+      information->find(instruction, [&](source_position each) { positions.push_back(each); });
     const char*& holder = (positions.empty() ? positions.push_back({}) : positions.back()).function;
-    if (!*holder && covered) holder = information_.symbol_at(instruction);
+    if (!*holder && information) holder = information->symbol_at(instruction);
     if (!*holder) holder = place.symbol.c_str();
   }
 
   reentrant_mutex mutex_{lock_rank::symbols};
-  debug_information information_ SOTTO_DETAIL_GUARDED_BY(mutex_);
-  array<covered_code> covered_ SOTTO_DETAIL_GUARDED_BY(mutex_);
-  std::string covered_paths_ SOTTO_DETAIL_GUARDED_BY(mutex_);
-  std::size_t readings_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;
+  known_code code_ SOTTO_DETAIL_GUARDED_BY(mutex_);
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
