@@ -140,6 +140,31 @@ CHILD_SCENARIO(forks_in_several_zones) {
   }));
 }
 
+CHILD_SCENARIO(forks_and_changes_zone) {
+  SOTTO_INFO("started");
+  SOTTO_CHECK(succeeds_in_a_child([&] {
+    set_zone(args.at(0).c_str());
+    const std::time_t now = std::time(nullptr);
+    for (std::time_t at = now; at < now + 366 * seconds_per_day; at += 30 * seconds_per_day) {
+      const std::string ours = describe_with_zone(sotto::detail::local_time(at));
+      if (std::tm theirs{}; ours != describe_with_zone(*localtime_r(&at, &theirs))) return false;
+    }
+    return true;
+  }));
+}
+
+TEST_CASE("the child of a fork can change to a zone of the same name and standard time") {
+  const auto [from, to] = GENERATE(table<std::string, std::string>({
+      {"Australia/Sydney", "Australia/Brisbane"},
+      {"America/Phoenix", "America/Denver"},
+      {"CET-1CEST,M3.5.0,M10.5.0/3", "CET-1CEST,M6.1.0,M8.1.0"},
+  }));
+  const auto child =
+      support::run_scenario("forks_and_changes_zone", {.env = {{"TZ", from}}, .args = {to}});
+  CAPTURE(from, to, child);
+  CHECK(child.status == 0);
+}
+
 TEST_CASE("the child of a fork follows daylight saving, and a zone that it sets itself") {
   const auto child = support::run_scenario("forks_in_several_zones");
   CAPTURE(child);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstring>
 #include <ctime>
 
 #include "../clock.hpp"
@@ -35,9 +36,14 @@ class time_zone_rules {
     }
   }
 
+  // Two zones may have one name, as Sydney and Brisbane do. So tzname is made to point to a copy of
+  // its text, and the library then changes that pointer whichever zone it reads.
   void after_fork() noexcept {
+    if (const char* const name = ::tzname[0]; name && std::strlen(name) < sizeof name_copy_) {
+      std::memmove(name_copy_, name, std::strlen(name) + 1);
+      ::tzname[0] = name_copy_;
+    }
     name_at_fork_ = ::tzname[0];
-    offset_at_fork_ = standard_offset();
     forked_.store(count_ != 0, std::memory_order_relaxed);
   }
 
@@ -51,19 +57,11 @@ class time_zone_rules {
     std::tm sample;
   };
 
-  static long standard_offset() noexcept {
-#ifdef __FreeBSD__
-    return 0;  // `timezone` is a function there
-#else
-    return ::timezone;
-#endif
-  }
-
-  // tzname and timezone change only under the library's lock. If they have changed in the child, as
-  // when it sets another zone, that lock is free and the table is out of date.
+  // tzname changes only under the library's lock. If it has changed in the child, as when that sets
+  // another zone, the lock is free and the table may be out of date.
   bool must_use_table() const noexcept {
     if (!forked_.load(std::memory_order_relaxed)) return false;
-    if (name_at_fork_ == ::tzname[0] && offset_at_fork_ == standard_offset()) return true;
+    if (name_at_fork_ == ::tzname[0]) return true;
     forked_.store(false, std::memory_order_relaxed);
     return false;
   }
@@ -104,7 +102,7 @@ class time_zone_rules {
   int count_ = 0;
   mutable std::atomic<bool> forked_{false};
   const char* name_at_fork_ = nullptr;
-  long offset_at_fork_ = 0;
+  char name_copy_[32]{};
 };
 
 SOTTO_DETAIL_LOCAL inline constinit time_zone_rules local_zone;
