@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <iostream>
 #include <map>
+#include <sotto/detail/recorder/recording.hpp>
 #include <sotto/log.hpp>
 
 #include "process/life/common.hpp"
@@ -59,6 +60,17 @@ CHILD_SCENARIO(records_and_ends) {
   end_by(args.at(2));
 }
 
+// Leaves at its own path the recording of another run that had the same process id.
+CHILD_SCENARIO(loses_its_path) {
+  record("first", 0);
+  const std::string& path = args.at(0);
+  std::string other = support::read_file(path);
+  other.at(offsetof(sotto::detail::recording_header, start_time)) ^= 1;
+  fs::remove(path);
+  support::write_file(path, other);
+  end_by("exit 1");
+}
+
 namespace {
 
 void run_as(const std::string& name, const std::string& ending,
@@ -103,6 +115,13 @@ TEST_CASE("only a status of 0 removes a recording, and sotto list says how each 
   CHECK(states_in(box / "sotto") == expected);
   expected.insert({{"return", "clean"}, {"exit 0", "clean"}, {"exit 256", "clean"}});
   CHECK(states_in(box.path()) == expected);
+}
+
+TEST_CASE("a run notes its end in no other run's recording, even one of its path and id") {
+  const life::sandbox box;
+  support::run_scenario("loses_its_path",
+                        {.env = box.recording_everything(), .args = {box.recording()}});
+  CHECK(states_in(box.path()) == states{{"first", "unknown"}});
 }
 
 TEST_CASE("clean runs under one name never displace a crash, and only the last few are kept") {

@@ -88,13 +88,12 @@ class recording_budget {
   SOTTO_DETAIL_COLD void make_way(std::uint64_t size) {
     const std::uint64_t budget = (std::min)((std::max)(least_budget, largest_ * budget_in_files),
                                             file_system_size(folder_) / 4);
-    while (!ended_.empty()) {
-      ended_recording* const next = std::min_element(ended_.begin(), ended_.end(), goes_before);
-      if (!must_go(*next, budget, size)) return;
-      remove_file(&paths_[next->path]);
-      used_ -= next->space;
-      clean_count_ -= next->is_clean ? 1 : 0;
-      ended_.erase(static_cast<std::size_t>(next - ended_.begin()));
+    std::sort(ended_.begin(), ended_.end(), goes_after);
+    for (; !ended_.empty() && must_go(ended_.back(), budget, size); ended_.pop_back()) {
+      const ended_recording& next = ended_.back();
+      remove_file(&paths_[next.path]);
+      used_ -= next.space;
+      clean_count_ -= next.is_clean ? 1 : 0;
     }
   }
 
@@ -113,9 +112,11 @@ class recording_budget {
     std::size_t path;  // an offset in paths_
   };
 
-  static bool goes_before(const ended_recording& a, const ended_recording& b) noexcept {
-    if (a.is_clean != b.is_clean) return a.is_clean;
-    return a.last_alive != b.last_alive ? a.last_alive < b.last_alive : a.start_time < b.start_time;
+  // It is kept out of line, so that std::sort compiles no copies of it.
+  SOTTO_DETAIL_OUTLINE static bool goes_after(const ended_recording& a,
+                                              const ended_recording& b) noexcept {
+    if (a.is_clean != b.is_clean) return b.is_clean;
+    return a.last_alive != b.last_alive ? a.last_alive > b.last_alive : a.start_time > b.start_time;
   }
 
   void add(const std::string& path, const stored_recording& found) {

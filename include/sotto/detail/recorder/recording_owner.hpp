@@ -47,7 +47,7 @@ class recording_owner {
     if (!made.memory) return made.error;
     // std::make_shared would bring a unique symbol, with which a plugin can never be unloaded.
     current_ = std::make_unique<recorder>(std::move(made.memory), sites_, claims_);
-    files_.push_back({made.path, path_.empty()});
+    files_.push_back({made.path, current_->header().start_time, path_.empty()});
     if (when_opened_) when_opened_();
     return {};
   }
@@ -61,7 +61,10 @@ class recording_owner {
     if (current_ && current_->header().process == process_id()) current_->note_ending(ending);
     for (const own_file& each : files_) {
       const stored_recording found(each.path);
-      if (!found || found.header().process != process_id()) continue;
+      // A process of another container may have this id, and have taken a path that became free.
+      if (!found || found.header().process != process_id() ||
+          found.header().start_time != each.start_time)
+        continue;
       found.mark(ending);
       if (ending == run_ending::clean && each.has_default_name) remove_file(each.path);
     }
@@ -78,6 +81,7 @@ class recording_owner {
  private:
   struct own_file {
     std::string path;
+    std::int64_t start_time;
     bool has_default_name;
   };
 
