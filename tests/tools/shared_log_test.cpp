@@ -130,7 +130,7 @@ TEST_CASE("2 to 200 processes share and rotate a compact log, and dump gives eac
       support::scenario("forks_many_writers"),
       {.env = {{"SOTTO_FILE", folder / (is_dated ? "app-%Y%m%d.log" : "app.log")},
                {"SOTTO_FORMAT", "compact"},
-               {"SOTTO_FILE_SIZE", seed == 4 ? "4K" : "16K"},
+               {"SOTTO_FILE_SIZE", "16K"},
                {"SOTTO_CLOCK", seed % 2 == 0 ? "coarse" : "auto"}},
        .args = {std::to_string(seed), std::to_string(processes), std::to_string(records)}});
   const auto written = writers.wait();

@@ -21,6 +21,8 @@ std::atomic<std::size_t> least_logged_size{SIZE_MAX};
 std::atomic<void (*)(std::size_t)> log_allocation{nullptr};
 std::atomic<int> hook_records{0};
 std::atomic<bool> refuses_all{false};
+std::atomic<std::size_t> least_rationed_size{SIZE_MAX};
+std::atomic<int> ration{0};  // how many more blocks of at least that size are given
 
 void* allocate(std::size_t size, std::size_t alignment) noexcept {
   static thread_local bool is_inside = false;
@@ -29,6 +31,7 @@ void* allocate(std::size_t size, std::size_t alignment) noexcept {
     log_allocation.load()(size);
     is_inside = false;
   }
+  if (size >= least_rationed_size && ration-- <= 0) return nullptr;
   for (;;) {
     void* block = nullptr;
     if (!refuses_all && posix_memalign(&block, alignment, size) == 0) return block;
@@ -82,6 +85,31 @@ int log_allocations(const std::string& form, std::size_t least_size) {
   return 0;
 }
 
+// Memory runs out at each allocation in turn. Prints the counts of records.
+int log_on_rations(std::size_t least_size, int rounds) {
+  const std::string large(1'100'000, 'x');
+  int logged = 0;
+  const auto log = [&](std::string_view text, int line) {
+    sotto::log_text(sotto::level::info, "f", line, text);
+    sotto::flush();
+    ++logged;
+  };
+  log("first", 0);
+  for (int round = 0; round < rounds; ++round) {
+    for (int again = 0; again < 2; ++again) {
+      ration = round;
+      least_rationed_size = least_size;
+      log(large, round);
+      least_rationed_size = SIZE_MAX;
+    }
+    log("small", round);
+  }
+  const sotto::statistics counts = sotto::stats();
+  std::printf("%d %d %d", logged, static_cast<int>(counts.written),
+              static_cast<int>(counts.lost + counts.dropped));
+  return 0;
+}
+
 [[noreturn]] void fail_natively() { SOTTO_FATAL("out of memory"); }
 [[noreturn]] void fail_in_glog() { LOG(FATAL) << "out of memory"; }
 
@@ -119,10 +147,13 @@ void operator delete(void* block, std::size_t) noexcept { std::free(block); }
 void operator delete(void* block, std::align_val_t) noexcept { std::free(block); }
 void operator delete(void* block, std::size_t, std::align_val_t) noexcept { std::free(block); }
 
-// Arguments: "hook", a form of statement and the least size that it logs; or "memory", a kind of
-// failure and a kind of shortage.
+// Arguments: "hook", a form of statement and the least size that it logs; "rations", the least
+// size that is rationed and a number of rounds; or "memory", a kind of failure and a kind of
+// shortage.
 int main(int count, char** words) {
   if (count != 4) return 2;
   if (std::string_view(words[1]) == "hook") return log_allocations(words[2], std::stoul(words[3]));
+  if (std::string_view(words[1]) == "rations")
+    return log_on_rations(std::stoul(words[2]), std::stoi(words[3]));
   return run_out_of_memory(words[2], words[3]);
 }

@@ -76,3 +76,26 @@ TEST_CASE("where no reserve can help, a failure still names its place on stderr 
   CHECK(support::contains(child.err, "Check failed: block != nullptr") ==
         failure.ends_with("check"));
 }
+
+TEST_CASE("wherever memory runs out in a write, the counts add up and later records are read") {
+  if (!has_its_own_allocator()) return support::note_skipped(needs_allocator);
+  const std::string mode = GENERATE("sync", "async");
+  const std::string format = GENERATE("compact", "{message}");
+  const std::string least_size = GENERATE("1", "65536");
+  constexpr std::size_t rounds = 10;
+  const life::sandbox box;
+  const auto child = run_host({"rations", least_size, std::to_string(rounds)},
+                              box.logging({{"SOTTO_MODE", mode}, {"SOTTO_FORMAT", format}}));
+  CAPTURE(mode, format, least_size, child);
+  REQUIRE(child.status == 0);
+  std::size_t logged = 0;
+  std::size_t written = 0;
+  std::size_t missing = 0;
+  std::istringstream(child.out) >> logged >> written >> missing;
+  CHECK(written + missing == logged);
+
+  const life::lines found =
+      format == "compact" ? life::recorded_messages(box.log()) : support::read_lines(box.log());
+  CHECK(found.size() - life::starting_with("sotto", found).size() == written);
+  CHECK(life::starting_with("small", found).size() == rounds);
+}

@@ -112,12 +112,16 @@ class rotating_file final : public log_file {
     // Each other process can take the file past its limit by no more than this, or one write.
     const bool grew =
         settings_.size != 0 && status_.size + size - size_at_look_ > settings_.size / 64;
-    if (grew || would_overflow(size) || coarse_steady_time() >= next_look_) {
-      follow_path();
-      if (!would_overflow(size)) return;
-      rotate(status_.size + size > settings_.size + settings_.size / 16);
-      holds_own_period_ = true;  // even if these records have waited past its end
-    }
+    // Without the memory for that work, the records go to the file that is open.
+    if (grew || would_overflow(size) || coarse_steady_time() >= next_look_)
+      contain([&] { make_room(size); }, [](const char*) {});
+  }
+
+  SOTTO_DETAIL_COLD void make_room(std::size_t size) {
+    follow_path();
+    if (!would_overflow(size)) return;
+    rotate(status_.size + size > settings_.size + settings_.size / 16);
+    holds_own_period_ = true;  // even if these records have waited past its end
   }
 
   void recover() override { follow_path(); }
@@ -131,9 +135,9 @@ class rotating_file final : public log_file {
     if (uses_blocks() && is_terminal(opened.descriptor())) return "a terminal takes no compact log";
     const auto status = opened.status();
     if (!status || !status->regular || status->size == 0) return nullptr;
-    const file reader = open_reader(status->identity);
-    const char start[] = {reader.byte_at(0), reader.byte_at(1), reader.byte_at(2)};
-    if (!reader || compact::starts_log({start, sizeof start}) == uses_blocks()) return nullptr;
+    std::string start;  // stays empty if the file has been moved or emptied since
+    open_reader(status->identity).read(3, start);
+    if (start.empty() || compact::starts_log(start) == uses_blocks()) return nullptr;
     return uses_blocks() ? "it is not a compact log, and the format is compact"
                          : "it is a compact log, and the format is not";
   }
@@ -251,6 +255,7 @@ class rotating_file final : public log_file {
     if (!may_rotate_ || status_.size == 0) return;
     const auto link = link_status_of(path_);
     std::string cause;
+    bool is_news = true;
     if (out_of_reach_) {
       append_all(cause, {"the process can no longer reach that path"});
     } else if (dated_) {
@@ -260,13 +265,18 @@ class rotating_file final : public log_file {
       append_all(cause, {"it is a symbolic link"});
     } else if (const int error = rotate_numbered(is_overdue)) {
       if (error == EBUSY && !is_overdue) return;
+      // On a busy machine the process that is rotating may only be waiting for its turn.
+      if (error == EBUSY)
+        is_news = other_rotation_.has_stalled(status_.identity.inode, deadline::stall_ms);
       append_all(cause, {error_text(error)});
     }
     if (!cause.empty()) {
-      if (!rotation_failed_) warn({"cannot rotate ", path_, ": ", cause});
+      if (is_news && !std::exchange(has_warned_, true))
+        warn({"cannot rotate ", path_, ": ", cause});
       next_rotation_ = coarse_steady_time() + look_interval;
     }
     rotation_failed_ = !cause.empty();
+    has_warned_ = has_warned_ && rotation_failed_;
     follow_path();
   }
 
@@ -275,10 +285,13 @@ class rotating_file final : public log_file {
   // file's size or go into the wrong period. A process that is stopped there is waited for once.
   SOTTO_DETAIL_COLD int rotate_numbered(bool is_overdue) {
     const bool may_wait = is_overdue && !rotation_failed_;
-    for (int waited_ms = 0;; waited_ms += deadline::nap_ms) {
+    // The naps grow, or a crowd of waiters would take the processor from the one that works.
+    for (int waited_ms = 0;;) {
       const int error = numbered_->rotate(status_.identity, permissions());
       if (error != EBUSY || !may_wait || waited_ms >= deadline::look_ms) return error;
-      sleep_ms(deadline::nap_ms);
+      const int nap_ms = (std::min)(deadline::nap_ms + waited_ms, deadline::poll_ms);
+      sleep_ms(nap_ms);
+      waited_ms += nap_ms;
     }
   }
 
@@ -340,6 +353,8 @@ class rotating_file final : public log_file {
   std::int64_t next_tidying_ = 0;
 
   bool rotation_failed_ = false;
+  bool has_warned_ = false;  // of that
+  stall_timer other_rotation_;
   calendar calendar_{time_zone::local};
   std::int64_t period_ = no_period;
   bool holds_own_period_ = false;  // file_ is due to rotate when period_ ends

@@ -121,7 +121,7 @@ class destination {
     ends_.reserve(record_limit);
   }
 
-  // Runs before a batch, but not between the parts in which one may go.
+  // Runs before a batch, but not between the parts in which one may go. It must not throw.
   virtual void before_send(std::size_t /*size*/) {}
   // Gives EAGAIN where it would have to wait.
   virtual write_result send(std::string_view lines) = 0;
@@ -195,14 +195,27 @@ class destination {
   // What a block must define depends on the file that it goes to, so that is settled first.
   SOTTO_DETAIL_OUTLINE void end_block() {
     if (!has_backlog_) before_send(ended() + blocks_->size());
-    finish_block();
+    const std::size_t records = blocks_->record_count();
+    if (SOTTO_DETAIL_LIKELY(finish_block())) return;
+    const std::size_t own = (std::min)(records, notices_ - (leads_with_report_ ? 1 : 0));
+    notices_ -= own;
+    backlogs_->counts.add(tally::lost, records - own);
+    losses_.add_lost(records, ENOMEM);
   }
 
-  SOTTO_DETAIL_OUTLINE void finish_block() {
+  // Returns false if memory runs out. The block is then dropped, and the encoder starts afresh, so
+  // that no later block relies on its definitions.
+  SOTTO_DETAIL_OUTLINE bool finish_block() {
     const std::size_t records = blocks_->record_count();
+    const std::size_t count = ends_.size();
     lines_.truncate(ended());
-    blocks_->finish(lines_);
-    ends_.push_back({lines_.size(), backlogs_->next_ticket, records});
+    contain(
+        [&] {
+          blocks_->finish(lines_);
+          ends_.push_back({lines_.size(), backlogs_->next_ticket, records});
+        },
+        [&](const char*) { blocks_->restart(); });
+    return ends_.size() != count;
   }
 
   SOTTO_DETAIL_INLINE void begin_batch(const resolved_record& first, encoder& format) {
@@ -214,7 +227,7 @@ class destination {
     lines_.truncate(0);
     if (blocks_) {
       blocks_->add(losses_.report(reporter_));
-      finish_block();
+      if (!finish_block()) return;
     } else {
       render_alone(losses_.report(reporter_), format);
       ends_.push_back({lines_.size(), backlogs_->next_ticket});
@@ -338,7 +351,9 @@ class destination {
     flush_at_ = batch_limit_;
     has_backlog_ = leads_with_report_ = false;
     crashing_ ? lines_.truncate(0) : lines_.clear();
-    if (SOTTO_DETAIL_UNLIKELY(lines_.room() == 0)) reserve_batch();
+    // The records have been counted by now, so a lack of memory must not fail the last of them.
+    if (SOTTO_DETAIL_UNLIKELY(lines_.room() == 0))
+      contain([this] { reserve_batch(); }, [](const char*) {});
   }
 
   std::unique_ptr<compact::block_encoder> blocks_;

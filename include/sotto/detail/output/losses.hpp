@@ -22,8 +22,15 @@ class loss_count {
 
   // The first loss of a run also gives a warning.
   SOTTO_DETAIL_COLD void add_lost(std::size_t count, int error) {
-    if (untold_.lost == 0 && !is_silent_)
-      warn({"cannot write to ", target_, ": ", error_text(error)});
+    if (untold_.lost == 0 && !is_silent_) {
+      contain(
+          [&] {
+            warn({"cannot write to ", target_, ": ", error_text(error)});
+          },
+          [&](const char*) {
+            warn_without_memory({"cannot write to ", target_});
+          });
+    }
     untold_.lost += count;
     error_ = error;
   }
