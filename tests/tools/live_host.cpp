@@ -100,8 +100,7 @@ int main() {
   }
 }
 
-#undef SOTTO_DETAIL_FLOOR
-#define SOTTO_DETAIL_FLOOR "1"
+#define SOTTO_FLOOR "1"
 #line 1 "lean.cpp"
 
 namespace {

@@ -6,7 +6,7 @@
   build_packages=(g++ meson ninja-build pkgconf libfmt-dev libboost-dev)
   test_packages=("${build_packages[@]}" catch2 libcli11-dev binutils clang cmake git jq lnav
     logrotate python3 python3-dev tzdata libgoogle-glog-dev libgflags-dev libasio-dev
-    libspdlog-dev libsystemd-dev)
+    libspdlog-dev libsystemd-dev nlohmann-json3-dev libeigen3-dev)
 }
 
 # need_packages NAME...: installs those of these Debian packages that are missing, and removes

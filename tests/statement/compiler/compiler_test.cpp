@@ -95,6 +95,33 @@ TEST_CASE("a bad floor is a compile error that names the floor") {
   CHECK_THAT(result.err, ContainsSubstring("error") && ContainsSubstring("SOTTO_FLOOR"));
 }
 
+TEST_CASE("a floor applies from where it is defined, unless a macro may have replaced its level") {
+  const auto compiler = each_compiler();
+  const auto result =
+      try_to_compile(compiler, {"-DSOTTO_FLOOR=TRACE", "-DTRACE", "-DSOTTO_SEPARATE_RUNTIME",
+                                "-fsyntax-only", fixture("late_floor.cpp")});
+  CAPTURE(compiler, result);
+  const auto lines = support::lines_of(result.err);
+  CHECK(std::count_if(lines.begin(), lines.end(),
+                      [](const auto& line) { return contains(line, " error: "); }) == 2);
+  CHECK_THAT(result.err, ContainsSubstring("put SOTTO_FLOOR in quotes") &&
+                             ContainsSubstring("SOTTO_FLOOR must be a level"));
+}
+
+TEST_CASE("clang-tidy finds nothing in a statement, and counts it as 2 points of complexity") {
+  if (!support::is_installed("clang-tidy"))
+    return support::note_skipped("clang-tidy is not installed");
+  const auto result =
+      support::run({"clang-tidy", "--quiet",
+                    "--config={Checks: readability-function-cognitive-complexity, CheckOptions: "
+                    "[{key: readability-function-cognitive-complexity.Threshold, value: 2}]}",
+                    fixture("tidy.cpp"), "--", COMPILE_FLAGS, "-DSOTTO_SEPARATE_RUNTIME"},
+                   {.time_limit = std::chrono::minutes(10)});
+  CAPTURE(result);
+  CHECK(result.status == 0);
+  CHECK(result.out.empty());
+}
+
 TEST_CASE("mistakes are compile errors, in compiled-out statements too") {
   const auto compiler = each_compiler();
   const auto result = try_to_compile(

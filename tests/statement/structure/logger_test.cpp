@@ -13,8 +13,7 @@
 #include "lines.hpp"
 
 // No logger is known when the floor is applied, so only its entry for the path counts.
-#undef SOTTO_DETAIL_FLOOR
-#define SOTTO_DETAIL_FLOOR "logger_test.cpp=3,@*=error"
+#define SOTTO_FLOOR "logger_test.cpp=3,@*=error"
 
 namespace {
 

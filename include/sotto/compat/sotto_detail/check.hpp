@@ -48,7 +48,9 @@ void print_compared(draft_stream& stream, const T& value) {
     const plain pointer = value;
     stream << reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(pointer));
   } else if constexpr (streamable<const T&> && !std::is_null_pointer_v<T>) {
-    static_cast<std::ostream&>(stream) << value;
+    // What the operator throws must not cancel the failure.
+    run_user_code([&] { static_cast<std::ostream&>(stream) << value; },
+                  [&](const char* what) { add_failure_note(stream.record(), what); });
     stream.tidy();
   } else {
     add_unfollowed(stream.record(), item_role::operand, value);
@@ -72,11 +74,16 @@ struct dialect_check {
     return &open_with<A, B>(a, b, file, line, function, lead);
   }
 
-  // An lvalue comes back as itself, and an rvalue by value, so the result never dangles.
+  // These yield what unchecked() does.
   template <class T>
-  SOTTO_DETAIL_FRAMELESS constexpr T not_null(T&& pointer) const {
+  SOTTO_DETAIL_FRAMELESS constexpr T not_null(T&& pointer) const requires(!pointer_lvalue<T>) {
     if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) stop_in<Front>(failed());
     return std::forward<T>(pointer);
+  }
+  template <class T>
+  SOTTO_DETAIL_FRAMELESS constexpr T& not_null(const T& pointer) const requires pointer_lvalue<T&> {
+    if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) stop_in<Front>(failed());
+    return const_cast<T&>(pointer);
   }
 
  private:

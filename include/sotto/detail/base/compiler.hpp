@@ -58,6 +58,19 @@
 #define SOTTO_DETAIL_TRUTH(...) ((__VA_ARGS__) ? true : false)
 #endif
 
+// Evaluates the expression after it, of the type below, only if both conditions hold. g++ 12 runs
+// the operand of `false && co_await x`, so it needs `?:`. Clang gets `&&`, which adds less to
+// clang-tidy's measure of the complexity of the user's function.
+// clang-format off
+#ifdef __clang__
+#define SOTTO_DETAIL_ONLY_IF(constant, condition) (constant) && (condition) &&
+#define SOTTO_DETAIL_ONLY_IF_TYPE bool
+#else
+#define SOTTO_DETAIL_ONLY_IF(constant, condition) !(constant) ? void() : !(condition) ? void() :
+#define SOTTO_DETAIL_ONLY_IF_TYPE void
+#endif
+// clang-format on
+
 // These do not use SOTTO_DETAIL_TRUTH, since g++ drops a hint that is given a `?:`.
 #define SOTTO_DETAIL_LIKELY(...) __builtin_expect(!!(__VA_ARGS__), 1)
 #define SOTTO_DETAIL_UNLIKELY(...) __builtin_expect(!!(__VA_ARGS__), 0)

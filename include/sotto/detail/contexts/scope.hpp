@@ -97,14 +97,21 @@ struct kept_wide_text {
   bool is_null;
 };
 
+template <class Named>
+class kept_named_argument;
+
 // How a scope keeps an argument that was passed as `Arg&&`.
 template <class Arg, class Value = std::remove_cvref_t<Arg>>
-using kept = std::conditional_t<
+using kept_unnamed = std::conditional_t<
     text_like<Value>, kept_text,
     std::conditional_t<
         std::is_pointer_v<Value> && wide_c_string<Value>, kept_wide_text<Value>,
         std::conditional_t<std::is_lvalue_reference_v<Arg> && !std::is_scalar_v<Value>,
                            const Value&, Value>>>;
+
+template <class Arg, class Value = std::remove_cvref_t<Arg>>
+using kept =
+    std::conditional_t<named_argument<Value>, kept_named_argument<Value>, kept_unnamed<Arg>>;
 
 template <class T>
 const T& value_of(const T& value) noexcept {
@@ -114,6 +121,29 @@ inline const std::string_view& value_of(const kept_text& text) noexcept { return
 template <class Pointer>
 auto value_of(const kept_wide_text<Pointer>& wide) noexcept {
   return wide.is_null ? nullptr : wide.text.c_str();
+}
+
+// The result of fmt::arg refers to its name and its value, and does not say whether they are
+// temporaries. So this copies both, unless the value has no copy that would print the same.
+template <class Named>
+class kept_named_argument {
+ public:
+  explicit kept_named_argument(const Named& source) : name_(source.name), value_(source.value) {}
+
+  auto get() const noexcept { return fmt::arg(name_.c_str(), detail::value_of(value_)); }
+
+ private:
+  using value_type = std::remove_cvref_t<decltype(Named::value)>;
+  static constexpr bool is_copied =
+      std::is_copy_constructible_v<value_type> && !std::is_polymorphic_v<value_type>;
+
+  std::string name_;
+  kept_unnamed<std::conditional_t<is_copied, value_type, const value_type&>> value_;
+};
+
+template <class Named>
+auto value_of(const kept_named_argument<Named>& argument) noexcept {
+  return argument.get();
 }
 
 // Taken by const reference, the only kind that binds to a bit-field or a packed member.

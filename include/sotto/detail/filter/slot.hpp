@@ -62,13 +62,24 @@ struct SOTTO_DETAIL_LOCAL slot_storage {
                                          .channel = channel.view()};
 };
 
+// Gives the text of a statement's floor, or stops the compiler if that is wrong.
+template <literal Spec>
+consteval std::string_view checked_floor() {
+  static_assert(is_valid_floor(Spec.view()),
+                "SOTTO_FLOOR must be a level, or a quoted spec without lines");
+  static_assert(is_floor_as_written(Spec.view(), floor_as_written::value),
+                "put SOTTO_FLOOR in quotes: a macro such as TRACE may have replaced its level");
+  return Spec.view();
+}
+
 // Works out a file's floor and names its slot. It is instantiated once for each file and channel,
 // so the statements there do not each repeat the work.
 template <literal FloorSpec, literal File, literal Channel>
 struct SOTTO_DETAIL_LOCAL file_key {
   static_assert(is_valid_channel(Channel.view()),
                 "no spec could select this channel: join its words with '.', '-' or '_'");
-  static constexpr level floor_level = floor_of(FloorSpec.view(), File.view(), Channel.view());
+  static constexpr level floor_level =
+      floor_of(checked_floor<FloorSpec>(), File.view(), Channel.view());
   static constexpr int floor = static_cast<int>(floor_level);
   using storage = slot_storage<File, Channel, floor_level>;
 };

@@ -20,8 +20,8 @@ class record_parts {
   using renderer = void (*)(const void* function, const resolved_record&);
 
   SOTTO_DETAIL_COLD record_parts(buffer& out, const resolved_record& whole, const void* function,
-                                 renderer render)
-      : out_(out), whole_(whole), function_(function), render_(render) {
+                                 renderer call)
+      : out_(out), whole_(whole), function_(function), render_(call) {
     site bare = whole.origin;
     bare.format = {};
     for (std::string_view* name : {&bare.file, &bare.function, &bare.channel})

@@ -11,6 +11,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+struct span_state;
+
 // A list of scopes, from the outermost to the innermost. It is thread-safe, since a coroutine may
 // end its scopes on any thread, and several threads may be in one task. Its `lock` guards it.
 //
@@ -70,7 +72,9 @@ class scope_list {
     return locking_thread_.load(std::memory_order_relaxed) == thread_token();
   }
 
-  // The caller of any function below holds the lock.
+  // Whoever uses anything below holds the lock.
+
+  span_state* innermost_span = nullptr;  // of those that are open in a task
 
   // Gives the list a new version, which makes every thread's cache of it stale.
   std::uint64_t touch() noexcept {
@@ -94,8 +98,12 @@ class scope_list {
   void unlink(const scope& ended) noexcept {
     (ended.inner ? ended.inner->outer : innermost_) = ended.outer;
     if (ended.outer) ended.outer->inner = ended.inner;
+    if (ended.readers != 0) ++closed_while_read_;
     touch();
   }
+
+  // While this count stays the same, a scope that has a reader is still open.
+  std::uint64_t closed_while_read() const noexcept { return closed_while_read_; }
 
   // Returns the outermost scope that was opened after `serial` and that no other hides, or null.
   SOTTO_DETAIL_OUTLINE scope* first_after(std::uint64_t serial) const noexcept {
@@ -131,6 +139,7 @@ class scope_list {
   std::atomic<int> holders_{1};
   std::atomic<std::uint64_t> version_{1};
   scope* innermost_ = nullptr;
+  std::uint64_t closed_while_read_ = 0;
   bool is_released_ = false;
   buffer first_items_;
 };

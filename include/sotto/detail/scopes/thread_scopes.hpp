@@ -62,6 +62,14 @@ class thread_scopes {
     if (hidden == 0) fill_cache(0, record.items().substr(start), list, version);
   }
 
+  // Returns the list of the task that the thread is in, or null.
+  held_scope_list task_in_force() noexcept {
+    if (!cache_.version || is_cached(*own_) || own_->is_locked_by_this_thread()) return {};
+    const scope_list::lock lock(*own_, label_.process);
+    scope_list& list = in_force();
+    return &list == own_.get() ? held_scope_list() : another_hold_on(list);
+  }
+
   // Call this when the thread has ended. Scopes that are still open keep their list alive.
   SOTTO_DETAIL_COLD void release() noexcept {
     own_.reset();
@@ -86,9 +94,21 @@ class thread_scopes {
   // How far a record has got through a list.
   struct cursor {
     std::uint32_t process;
-    std::uint64_t serial;      // of the last scope that it has reached, or 0
-    scope* reading = nullptr;  // that scope, if its formatter is to run
+    std::uint64_t serial;                 // of the last scope that it has reached, or 0
+    scope* reading = nullptr;             // that scope, if its formatter is to run
+    std::uint64_t closed_while_read = 0;  // the list's count when the reading began
   };
+
+  // Ends the cursor's reading, and returns the next scope or null. The caller holds the list's
+  // lock. It searches the list only if the scope may be gone, so a record's time is linear in the
+  // scopes.
+  static scope* end_reading(const scope_list& list, cursor& at) noexcept {
+    scope* read = std::exchange(at.reading, nullptr);
+    if (list.closed_while_read() != at.closed_while_read) read = list.find(at.serial);
+    if (!read) return list.first_after(at.serial);
+    --read->readers;
+    return read->inner;
+  }
 
   // The list that records use now. The caller holds the lock of the thread's list.
   scope_list& in_force() const noexcept {
@@ -174,7 +194,7 @@ class thread_scopes {
   SOTTO_DETAIL_OUTLINE static std::uint64_t add_constants(scope_list& list, cursor& at,
                                                           draft& record) {
     const scope_list::lock lock(list, at.process);
-    scope* each = list.first_after(at.serial);
+    scope* each = at.reading ? end_reading(list, at) : list.first_after(at.serial);
     if (at.serial == 0 && !(each && each->hides_outer))
       record.add(item_role::key, encoded_items{list.first_items()});
     for (; each && (each->is_constant || each->is_closing); each = each->inner) {
@@ -182,7 +202,7 @@ class thread_scopes {
     }
     if (each) {
       ++each->readers;
-      at = {at.process, each->serial, each};
+      at = {at.process, each->serial, each, list.closed_while_read()};
     }
     return list.version().load(std::memory_order_relaxed);
   }
@@ -208,13 +228,11 @@ class thread_scopes {
       cursor& at;
       const void* frame;
 
-      void end() const noexcept {
-        const scope_list::lock lock(*list, at.process);
-        if (scope* const still_open = list->find(at.serial)) --still_open->readers;
-        at.reading = nullptr;
-      }
       ~reading() {
-        if (at.reading) end();
+        if (at.reading) {
+          const scope_list::lock lock(*list, at.process);
+          end_reading(*list, at);
+        }
         if (thread.formatting_frame_.load(std::memory_order_relaxed) == frame)
           thread.formatting_frame_.store(nullptr, std::memory_order_relaxed);
       }
@@ -226,7 +244,6 @@ class thread_scopes {
     }
     while (at.reading) {
       at.reading->add_to(at.reading->owner, record);
-      current.end();
       add_constants(list, at, record);
     }
   }

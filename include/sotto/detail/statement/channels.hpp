@@ -51,7 +51,7 @@ struct SOTTO_DETAIL_LOCAL channel_storage {
 template <literal FloorSpec, literal File, literal Channel>
 struct SOTTO_DETAIL_LOCAL channel_key {
   static_assert(Channel.view().empty(), "a logger is a channel: write either TO or IN");
-  static constexpr level floor_level = floor_of(FloorSpec.view(), File.view(), {});
+  static constexpr level floor_level = floor_of(checked_floor<FloorSpec>(), File.view(), {});
   static constexpr int floor = static_cast<int>(floor_level);
   using storage = channel_storage<File, floor_level>;
 };

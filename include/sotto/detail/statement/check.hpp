@@ -102,6 +102,9 @@ void add_compared(draft& record, const T& value) {
     add_value(record, item_role::operand, value);
   } else if constexpr ((char_array<T> && !text_class<Other>) || wide_c_string<T>) {
     add_unfollowed(record, item_role::operand, +value);
+  } else if constexpr (std::is_arithmetic_v<T> && std::is_floating_point_v<Other>) {
+    // As a float, 0.1F would print as the double 0.1 does, which it does not equal.
+    add_value(record, item_role::operand, static_cast<std::common_type_t<T, Other>>(value));
   } else {
     add_unfollowed(record, item_role::operand, value);
   }
@@ -115,13 +118,33 @@ template <class A, class B>
 SOTTO_DETAIL_COLD __attribute__((returns_nonnull)) draft* comparison_failed(
     compared<A> a, compared<B> b, const file_slot& slot, int line, const char* function,
     const char* text) {
-  draft* record = open_check(slot, line, function, text);
+  // If anything leaves this function, the owner still reports the failure.
+  fatal_statement owner(open_check(slot, line, function, text));
+  draft* const record = owner.record();
   record->add(item_role::operand, std::string_view(" ("));
   add_compared<B>(*record, a);
   record->add(item_role::operand, std::string_view(" vs. "));
   add_compared<A>(*record, b);
   record->add(item_role::operand, ')');
-  return end_lead(record);
+  end_lead(record);
+  return std::exchange(owner.record(), nullptr);
+}
+
+// A check that yields its operand takes these by const reference, the only kind that binds to a
+// member of a packed struct.
+template <class T>
+concept pointer_lvalue =
+    std::is_lvalue_reference_v<T> && std::is_pointer_v<std::remove_reference_t<T>>;
+
+// Yields the operand of a check for null. An lvalue comes back as itself, and an rvalue by value,
+// so the result never dangles. Without the check, as under NDEBUG, a macro calls this itself.
+template <class T>
+SOTTO_DETAIL_FRAMELESS constexpr T unchecked(T&& pointer) requires(!pointer_lvalue<T>) {
+  return std::forward<T>(pointer);
+}
+template <class T>
+SOTTO_DETAIL_FRAMELESS constexpr T& unchecked(const T& pointer) requires pointer_lvalue<T&> {
+  return const_cast<T&>(pointer);
 }
 
 // Holds the place and the text of a check. Each comparison returns null if it holds, and otherwise
@@ -157,16 +180,23 @@ struct check_site {
     return failed(encodable(a), encodable(b));
   }
 
-  // An lvalue comes back as itself, and an rvalue by value, so the result never dangles.
+  // These yield what unchecked() does.
   template <class T>
-  SOTTO_DETAIL_FRAMELESS constexpr T not_null(T&& pointer) const {
-    if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) {
-      stop(condition_failed(slot, line, function, text), true, std::nullopt);
-    }
+  SOTTO_DETAIL_FRAMELESS constexpr T not_null(T&& pointer) const requires(!pointer_lvalue<T>) {
+    if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) stop_for_null();
     return std::forward<T>(pointer);
+  }
+  template <class T>
+  SOTTO_DETAIL_FRAMELESS constexpr T& not_null(const T& pointer) const requires pointer_lvalue<T&> {
+    if (SOTTO_DETAIL_UNLIKELY(pointer == nullptr)) stop_for_null();
+    return const_cast<T&>(pointer);
   }
 
  private:
+  [[noreturn]] SOTTO_DETAIL_FRAMELESS void stop_for_null() const {
+    stop(condition_failed(slot, line, function, text), true, std::nullopt);
+  }
+
   template <class A, class B, class Tolerance>
   SOTTO_DETAIL_INLINE static constexpr bool are_close(const A& a, const B& b,
                                                       const Tolerance& tolerance) {

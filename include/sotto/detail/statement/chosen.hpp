@@ -94,11 +94,10 @@ struct chosen_ending {
   const Ticket& ticket;
 
   template <class Statement>
-  SOTTO_DETAIL_FRAMELESS void operator&(Statement&& ended) const {
+  SOTTO_DETAIL_FRAMELESS ended operator&(Statement&& finished) const {
     if (SOTTO_DETAIL_UNLIKELY(ticket.is_fatal))
-      fatal_ending{ticket.error()} & std::forward<Statement>(ended);
-    else
-      ending<Ticket>{ticket} & std::forward<Statement>(ended);
+      fatal_ending{ticket.error()} & std::forward<Statement>(finished);
+    return ending<Ticket>{ticket} & std::forward<Statement>(finished);
   }
 };
 

@@ -2,8 +2,7 @@
 // take the finished statement.
 //
 // A macro joins an ending to its statement with `&`. That binds less tightly than `<<` and more
-// tightly than `?:`, so it takes the whole statement, and gives the void that the other arm of the
-// macro's `?:` has.
+// tightly than `&&` and `?:`, so it takes the whole statement.
 #pragma once
 
 #include <cerrno>
@@ -14,6 +13,8 @@
 #include "statement.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+using ended = SOTTO_DETAIL_ONLY_IF_TYPE;
 
 // A ticket is a local variable of one statement. Other tickets derive from this one, and hide the
 // members that they change. `quietest` is the most severe level that AT() may choose, add_to()
@@ -56,11 +57,15 @@ struct ending {
   const Ticket& ticket;
 
   template <class Statement>
-  SOTTO_DETAIL_INLINE void operator&(statement_syntax<Statement>&& ended) const {
-    if constexpr (Ticket::adds_to_record) ticket.add_to(*static_cast<Statement&>(ended).record());
+  SOTTO_DETAIL_INLINE ended operator&(statement_syntax<Statement>&& finished) const {
+    if constexpr (Ticket::adds_to_record)
+      ticket.add_to(*static_cast<Statement&>(finished).record());
+    return ended();
   }
-  SOTTO_DETAIL_INLINE void operator&(std::ostream& stream) const {
+  SOTTO_DETAIL_INLINE ended operator&(std::ostream& stream) const {
+    note_null_operand(draft_behind(stream));
     if constexpr (Ticket::adds_to_record) ticket.add_to(draft_behind(stream));
+    return ended();
   }
 };
 
@@ -70,11 +75,13 @@ struct fatal_ending {
   std::optional<int> error;
 
   template <class Statement>
-  [[noreturn]] SOTTO_DETAIL_FRAMELESS void operator&(statement_syntax<Statement>&& ended) const {
-    stop(std::exchange(static_cast<Statement&>(ended).record(), nullptr),
+  [[noreturn]] SOTTO_DETAIL_FRAMELESS ended
+  operator&(statement_syntax<Statement>&& finished) const {
+    stop(std::exchange(static_cast<Statement&>(finished).record(), nullptr),
          !std::is_same_v<Statement, resumed_statement>, error);
   }
-  [[noreturn]] SOTTO_DETAIL_FRAMELESS void operator&(std::ostream& stream) const {
+  [[noreturn]] SOTTO_DETAIL_FRAMELESS ended operator&(std::ostream& stream) const {
+    note_null_operand(draft_behind(stream));
     stop(&draft_behind(stream), false, error);
   }
 };

@@ -5,7 +5,7 @@
 #include <type_traits>
 
 #include "../port/port.hpp"
-#include "../values/described.hpp"
+#include "../values/value.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

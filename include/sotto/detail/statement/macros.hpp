@@ -4,11 +4,10 @@
 //
 //   switch (ticket_type ticket{}; 0)
 //   default:
-//     is_compiled_out ? void() : is_off ? void() : ending & opener.format(...) [.with(...)] [<< x]
+//     ONLY_IF(is_compiled_in, is_on) ending & opener.format(...) [.with(...)] [<< x]
 //
 // A `switch` declares the variable and takes one statement, but unlike an `if` it cannot capture
-// the user's `else`. The `?:` skips the operands of a statement that is off. What is compiled out
-// has a `?:` of its own, since g++ 12 runs the operand of `false && co_await x`.
+// the user's `else`.
 #pragma once
 
 #include "../base/counter.hpp"
@@ -70,12 +69,10 @@
                           test, argument, arguments)                                           \
   switch ([[maybe_unused]] source##_TICKET(kind##_TICKET(ticket_type)) ticket{}; 0)            \
   default:                                                                                     \
-    !((compiled) && !kind##_OUT(source, channel, value)) ? void()                              \
-    : !(kind##_ON(ticket, source, channel, logger, value) &&                                   \
-        test(ticket, kind##_OUT(source, channel, value), argument))                            \
-        ? void()                                                                               \
-        : kind##_END(ticket) &                                                                 \
-              kind##_OPENER(ticket, source, channel).SOTTO_DETAIL_FORMAT arguments
+    SOTTO_DETAIL_ONLY_IF(((compiled) && !kind##_OUT(source, channel, value)),                  \
+                         (kind##_ON(ticket, source, channel, logger, value) &&                 \
+                          test(ticket, kind##_OUT(source, channel, value), argument)))         \
+  kind##_END(ticket) & kind##_OPENER(ticket, source, channel).SOTTO_DETAIL_FORMAT arguments
 
 #define SOTTO_DETAIL_IS_ON(level) SOTTO_DETAIL_CALL(SOTTO_DETAIL_IS_ON_, SOTTO_DETAIL_PARTS(level))
 #define SOTTO_DETAIL_IS_ON_(source, channel, logger, kind, value) \
@@ -88,16 +85,15 @@
   SOTTO_DETAIL_CHECK_(SOTTO_DETAIL_VARIABLE,                                                  \
                       compiled SOTTO_DETAIL_AND_UNCUT(condition, , __VA_ARGS__), ticket_type, \
                       save, condition, text, __VA_ARGS__)
-#define SOTTO_DETAIL_CHECK_(ticket, compiled, ticket_type, save, condition, text, ...)       \
-  switch ([[maybe_unused]] ::sotto::detail::ticket_type ticket{}; 0)                         \
-  default:                                                                                   \
-    !(compiled) ? void()                                                                     \
-    : !(!SOTTO_DETAIL_TEST_CONDITION(ticket, false, condition) && save(ticket, false, true)) \
-        ? void()                                                                             \
-        : SOTTO_DETAIL_STOPPING_END(ticket) &                                                \
-              ::sotto::detail::fatal_statement(                                              \
-                  ::sotto::detail::condition_failed(SOTTO_DETAIL_HERE(""), text))            \
-                  .SOTTO_DETAIL_FORMAT(__VA_ARGS__)
+#define SOTTO_DETAIL_CHECK_(ticket, compiled, ticket_type, save, condition, text, ...)          \
+  switch ([[maybe_unused]] ::sotto::detail::ticket_type ticket{}; 0)                            \
+  default:                                                                                      \
+    SOTTO_DETAIL_ONLY_IF((compiled), (!SOTTO_DETAIL_TEST_CONDITION(ticket, false, condition) && \
+                                      save(ticket, false, true)))                               \
+  SOTTO_DETAIL_STOPPING_END(ticket) &                                                           \
+      ::sotto::detail::fatal_statement(                                                         \
+          ::sotto::detail::condition_failed(SOTTO_DETAIL_HERE(""), text))                       \
+          .SOTTO_DETAIL_FORMAT(__VA_ARGS__)
 
 #define SOTTO_DETAIL_CHECK_THAT(compiled, condition, text, ...)                            \
   SOTTO_DETAIL_CHECK(compiled, plain_ticket, SOTTO_DETAIL_TEST_CONDITION, condition, text, \
@@ -112,14 +108,13 @@
 #define SOTTO_DETAIL_COMPARE(compiled, a, b, comparison, text, ...)                                \
   SOTTO_DETAIL_COMPARE_(SOTTO_DETAIL_VARIABLE, compiled SOTTO_DETAIL_AND_UNCUT(a, b, __VA_ARGS__), \
                         comparison, text, __VA_ARGS__)
-#define SOTTO_DETAIL_COMPARE_(failure, compiled, comparison, text, ...) \
-  switch (::sotto::detail::draft* failure = nullptr; 0)                 \
-  default:                                                              \
-    !(compiled) ? void()                                                \
-    : (failure = SOTTO_DETAIL_CHECK_SITE(text).comparison) == nullptr   \
-        ? void()                                                        \
-        : ::sotto::detail::fatal_ending{} &                             \
-              ::sotto::detail::fatal_statement(failure).SOTTO_DETAIL_FORMAT(__VA_ARGS__)
+#define SOTTO_DETAIL_COMPARE_(failure, compiled, comparison, text, ...)                   \
+  switch (::sotto::detail::draft* failure = nullptr; 0)                                   \
+  default:                                                                                \
+    SOTTO_DETAIL_ONLY_IF((compiled),                                                      \
+                         (failure = SOTTO_DETAIL_CHECK_SITE(text).comparison) != nullptr) \
+  ::sotto::detail::fatal_ending{} &                                                       \
+      ::sotto::detail::fatal_statement(failure).SOTTO_DETAIL_FORMAT(__VA_ARGS__)
 
 #define SOTTO_DETAIL_OPERAND(value) ::sotto::detail::check_operand(SOTTO_DETAIL_WHOLE(value))
 #define SOTTO_DETAIL_CHECK_OP(compiled, op, a, b, text, ...)                                     \
@@ -158,11 +153,5 @@ struct unused_ticket {
     }
   } call;
 };
-
-// Yields the operand of a SOTTO_DCHECK_NOTNULL that is compiled out, as the check itself would.
-template <class T>
-SOTTO_DETAIL_FRAMELESS constexpr T unchecked(T&& pointer) {
-  return std::forward<T>(pointer);
-}
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

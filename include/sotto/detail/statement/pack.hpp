@@ -11,6 +11,11 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 template <std::size_t Index, class T>
 struct packed {
+  // Clang's analyser would take the member of an aggregate base for uninitialised.
+  template <class Source>
+  SOTTO_DETAIL_INLINE packed(std::in_place_t, Source&& source)
+      : value(static_cast<Source&&>(source)) {}
+
   T value;
 };
 
@@ -22,7 +27,7 @@ class indexed_pack<std::index_sequence<Index...>, Types...> : packed<Index, Type
  public:
   template <class... Sources>
   SOTTO_DETAIL_INLINE explicit indexed_pack(Sources&&... sources)
-      : packed<Index, Types>{static_cast<Types>(static_cast<Sources&&>(sources))}... {}
+      : packed<Index, Types>(std::in_place, static_cast<Sources&&>(sources))... {}
 
   template <class Function>
   SOTTO_DETAIL_INLINE decltype(auto) apply(Function&& function) const {

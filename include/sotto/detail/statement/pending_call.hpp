@@ -78,8 +78,12 @@ void add_typed(draft& record, const T& value) {
     add_handle(record, reinterpret_cast<std::uintptr_t>(value.get()));
   } else if constexpr (char_array<T>) {
     add_quoted(record, encodable(hold(value)), '"');
-  } else if constexpr (std::is_convertible_v<const T&, std::string_view>) {
+  } else if constexpr (one_of<T, std::string, std::string_view>) {
     add_quoted(record, value, '"');
+  } else if constexpr (shape_of<T>() == shape::converted ||
+                       (converts_to<T, std::string_view> && shape_of<T>() != shape::streamed)) {
+    run_user_code([&] { add_quoted(record, detail::converted_text(value), '"'); },
+                  [&](const char* what) { add_failure_note(record, what); });
   } else if constexpr (shape_of<T>() == shape::wide_text) {
     const std::size_t start = record.items().size();
     add_value(record, item_role::operand, value);

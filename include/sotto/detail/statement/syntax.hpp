@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "../record/draft_stream.hpp"
+#include "../values/outer_inserter.hpp"
 #include "../values/text_or_null.hpp"
 #include "../values/value.hpp"
 #include "operand.hpp"
@@ -42,12 +43,22 @@ template <class T>
 concept value_operand = copied_operand<T> && printable_operand<T&>;
 
 // These are taken by const reference, which a packed member binds to and an array does not decay
-// to.
+// to: pointers, and structs as C has them.
 template <class T>
-concept pointer_operand = std::is_scalar_v<T> && !copied_operand<T> && printable_operand<const T&>;
+concept packable_operand = ((std::is_scalar_v<T> && !copied_operand<T>) ||
+                            (std::is_class_v<T> && requires { sizeof(T); } &&
+                             std::is_aggregate_v<T> && std::is_trivially_copyable_v<T>)) &&
+                           printable_operand<const T&>;
 
 template <class T>
-concept object_operand = !std::is_scalar_v<std::remove_reference_t<T>> && printable_operand<T>;
+concept object_operand =
+    !std::is_scalar_v<std::remove_reference_t<T>> && printable_operand<T> &&
+    !(std::is_lvalue_reference_v<T> && packable_operand<std::remove_cvref_t<T>>);
+
+// The statement calls an operator<< at file scope itself, so that it also takes the later operands.
+template <class T>
+concept outer_operand =
+    !printable_operand<T&> && !printable_operand<const T&> && outer_inserter::exists<T>;
 
 // Deriving from this brings the operators at the end of this file into argument-dependent lookup.
 // They have a namespace of their own, since in `detail` they would hide the global ones.
@@ -78,7 +89,7 @@ class statement_syntax : public last_resort::operators {
     return add(value);
   }
 
-  template <pointer_operand T>
+  template <packable_operand T>
   SOTTO_DETAIL_INLINE Self&& operator<<(const T& value) && {
     return add(value);
   }
@@ -86,6 +97,16 @@ class statement_syntax : public last_resort::operators {
   template <object_operand T>
   SOTTO_DETAIL_INLINE Self&& operator<<(T&& value) && {
     return add(std::forward<T>(value));
+  }
+
+  template <outer_operand T>
+      SOTTO_DETAIL_INLINE Self&& operator<<(T value) && requires copied_operand<T> {
+    return add(outer_inserter::operand<T>{value});
+  }
+
+  template <outer_operand T>
+      SOTTO_DETAIL_INLINE Self&& operator<<(const T& value) && requires(!copied_operand<T>) {
+    return add(outer_inserter::operand<T>{value});
   }
 
   // std::endl and its kind are templates, so their type cannot be deduced.

@@ -5,8 +5,23 @@
 #pragma once
 
 #include <type_traits>
+#include <utility>
 
 #include "../port/port.hpp"
+
+// An Eigen matrix has a begin() that returns void. Before fmt 11, <fmt/ranges.h> takes it for a
+// range, and then fails to compile the very question whether it has a formatter.
+#if FMT_VERSION < 110000
+FMT_BEGIN_NAMESPACE
+template <typename T, typename Char>
+struct is_range;
+
+template <typename T, typename Char>
+requires std::is_void_v<decltype(std::declval<const T&>().begin())>
+struct is_range<T, Char> : std::false_type {
+};
+FMT_END_NAMESPACE
+#endif
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 

@@ -81,21 +81,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void run_printer(draft& record, const vo
                 [&](const char* what) { add_failure_note(record, what); });
 }
 
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_formatted(draft& record, item_role role,
-                                                           std::string_view format,
-                                                           fmt::format_args arguments) {
-  struct request {
-    fmt::string_view format;
-    fmt::format_args arguments;
-  } const wanted{{format.data(), format.size()}, arguments};
-  record.begin_text(role);
-  run_printer(record, &wanted, [](draft& target, const void* value) {
-    const auto* asked = static_cast<const request*>(value);
-    extend_formatted(target, asked->format, asked->arguments);
-  });
-  record.end_text();
-}
-
 // printable() adapts an argument so that fmt treats it as deferred formatting would. fmt by itself
 // refuses a null C string, and reads past an array that has no terminator.
 template <class T>
@@ -139,17 +124,38 @@ concept named_argument = std::is_trivially_copy_constructible_v<T> &&
     std::is_reference_v<decltype(T::value)> && c_string<decltype(T::name)> && !has_any_formatter<T>;
 
 template <named_argument T>
-SOTTO_DETAIL_INLINE T printable(const T& argument) noexcept {
-  return argument;
+SOTTO_DETAIL_INLINE auto printable(const T& argument) noexcept {
+  using value_type = std::remove_cvref_t<decltype(T::value)>;
+  if constexpr (c_string<value_type>) {
+    // The result refers to one of these two, so they must be of one type.
+    static constexpr value_type null_text = const_cast<char*>("(null)");
+    return fmt::arg(argument.name, argument.value ? argument.value : null_text);
+  } else {
+    return argument;
+  }
 }
 
-// Applies a format at once, and adds its text as one item. It does not redact.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void add_printed_text(draft& record, item_role role,
+                                                              const void* value,
+                                                              void (*print)(draft&, const void*)) {
+  record.begin_text(role);
+  run_printer(record, value, print);
+  record.end_text();
+}
+
+// Applies a format at once, and adds its text as one item. It does not redact. Even making fmt's
+// list of arguments may run the user's code: a conversion, a copy or a format_as.
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_now(draft& record, item_role role, std::string_view format,
                                            const Args&... args) {
-  [&](auto&&... values) {
-    add_formatted(record, role, format, fmt::make_format_args(values...));
-  }(detail::printable(args)...);
+  const auto print = [&](draft& target) {
+    [&](auto&&... values) {
+      extend_formatted(target, {format.data(), format.size()}, fmt::make_format_args(values...));
+    }(detail::printable(args)...);
+  };
+  add_printed_text(record, role, &print, [](draft& target, const void* function) {
+    (*static_cast<decltype(&print)>(function))(target);
+  });
 }
 
 template <class T>
@@ -167,11 +173,20 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE std::ostream& operand_stream(draft& reco
   return *record.stream;
 }
 
+// A std::ostream that is given a null C string prints nothing, and goes bad. It then drops whatever
+// follows, and sets its failbit too. This shows both in the text.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void note_null_operand(draft& record) noexcept {
+  if (!record.stream->bad()) return;
+  record.extend_text("(null)");
+  if ((record.stream->rdstate() & std::ios::failbit) != 0) record.extend_text(cut_text);
+}
+
 template <class T>
 SOTTO_DETAIL_OUTLINE void add_streamed(draft& record, T&& value) {
   const auto forward = [&value](std::ostream& stream) { stream << static_cast<T&&>(value); };
   run_printer(record, &forward, [](draft& target, const void* print) {
     (*static_cast<decltype(&forward)>(print))(operand_stream(target));
+    note_null_operand(target);
   });
 }
 

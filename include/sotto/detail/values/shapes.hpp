@@ -12,9 +12,11 @@
 #include <type_traits>
 #include <utility>
 
+#include "conversions.hpp"
 #include "described.hpp"
 #include "formatters.hpp"
 #include "print.hpp"
+#include "std_format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -226,8 +228,18 @@ concept generically_formatted = fmt::is_formattable<T&>::value && has_generic_fo
 
 // A plain enum converts to an integer, which fmt 9 and `<<` would print in place of its name.
 template <class T>
-concept has_formatter = fmt::is_formattable<T&>::value && !generically_formatted<T> &&
-                        (!plain_enum<T> || has_any_formatter<T>);
+concept has_formatter = !text_by_conversion<T> && fmt::is_formattable<T&>::value &&
+                        !generically_formatted<T> && (!plain_enum<T> || has_any_formatter<T>);
+
+template <class T>
+concept has_std_formatter = std_format::has_formatter<T> && !std_format::has_generic_formatter<T>;
+
+// A conversion gives way to a formatter and to the type's own operator<<, since it may not suit
+// every value: that of a JSON document throws. The operator of a string class prints the same text.
+template <class T>
+concept prints_by_conversion = text_by_conversion<T> &&(requires {
+  typename T::traits_type;
+} || (!has_std_formatter<T> && (!streamable<const T&> || inserter_probe::finds_none<const T&>)));
 
 template <class T>
 concept has_inserter = (streamable<const T&> ||
@@ -241,7 +253,7 @@ template <class T, printed_by Printer>
 concept uses_inserter =
     has_inserter<T> && !(Printer == printed_by::fmt && generically_formatted<T>);
 
-// The shapes from `description` on may run the user's code, and hold other values.
+// The shapes from `description` on may hold other values.
 enum class shape {
   unprintable,
   plain,
@@ -252,6 +264,8 @@ enum class shape {
   atomic,
   wide_text,
   formatted,
+  std_formatted,
+  converted,  // to a string
   streamed,
   duration,
   system_time,
@@ -270,7 +284,8 @@ enum class shape {
   joined,
 };
 
-// The order is sotto_describe, the user's formatter, the user's operator<<, then the built-in text.
+// The order is sotto_describe, the user's formatter for fmt, that for the standard library, the
+// user's operator<<, then the built-in text.
 // fmt's own formatters for durations, optional and variant print the same as the built-in text.
 template <class T, printed_by Printer = printed_by::sotto>
 consteval shape shape_of() {
@@ -288,11 +303,13 @@ consteval shape shape_of() {
   else if constexpr (atomic_number<T>) return shape::atomic;
   else if constexpr (file_path<T>) return shape::path;
   else if constexpr (has_formatter<T>) return shape::formatted;
+  else if constexpr (prints_by_conversion<T>) return shape::converted;
   else if constexpr (joined_range<T>) return shape::joined;
   else if constexpr (smart_pointer<T>) return shape::smart_pointer;
   else if constexpr (duration_like<T>) return shape::duration;  // std's own << varies
   else if constexpr (system_time_like<T>) return shape::system_time;
   else if constexpr (reference_like<T> && lookup::from_std<T>) return shape::reference;  // it converts
+  else if constexpr (has_std_formatter<T> && !(Printer == printed_by::fmt && generically_formatted<T>)) return shape::std_formatted;
   else if constexpr (uses_inserter<T, Printer>) return shape::streamed;
   else if constexpr (std::is_enum_v<T>) return shape::number;
   else if constexpr (wide_string<T>) return shape::wide_text;
@@ -304,6 +321,7 @@ consteval shape shape_of() {
   else if constexpr (tuple_like<T>) return shape::tuple;
   else if constexpr (reference_like<T>) return shape::reference;
   else if constexpr (monostate_like<T>) return shape::monostate;
+  else if constexpr (converts_to<T, std::string>) return shape::converted;
   else return shape::unprintable;
   // NOLINTEND(bugprone-branch-clone)
   // clang-format on

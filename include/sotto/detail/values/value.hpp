@@ -37,9 +37,15 @@ void add_or_explain(draft& record, item_role role, const Write& write) {
   record.end_text();
 }
 
+// Whether value_writer calls the user's code for a `T` other than through run_printer().
+template <class T, shape Shape = shape_of<T>()>
+inline constexpr bool may_throw_while_written =
+    Shape >= shape::description || Shape == shape::std_formatted || Shape == shape::converted ||
+    (Shape == shape::wide_text && std::is_class_v<T>) || enum_with_format_as<T>;
+
 template <class T>
 void add_value(draft& record, item_role role, const T& value) {
-  if constexpr (shape_of<T>() < shape::description) {
+  if constexpr (!may_throw_while_written<T>) {
     value_writer(record).add(role, value);
   } else {
     add_or_explain(record, role, [&] { value_writer(record).add(role, value); });
@@ -107,10 +113,36 @@ SOTTO_DETAIL_OUTLINE void add_described_operand(draft& record, const T& value) {
   add_streamed(record, text_of_item(scratch.record->items()));
 }
 
+// Whether a format's argument has no formatter for fmt, and so becomes the text that it would have
+// as a field.
+template <class T>
+concept text_argument = (std::is_class_v<T> || std::is_enum_v<T>)&&!deferrable<T> &&
+                        !named_argument<T> &&
+                        (text_by_conversion<T> || !fmt::is_formattable<T&>::value) &&
+                        (shape_of<T>() == shape::std_formatted ||
+                         shape_of<T>() == shape::converted || shape_of<T>() == shape::streamed);
+
+template <text_argument T>
+struct format_argument<T> {
+  using type = std::string_view;
+};
+
 // Returns what fmt is given for an argument. A described one becomes its number, or else its text.
 template <class T>
-SOTTO_DETAIL_INLINE const T& formattable(draft&, const T& value) noexcept requires(!described<T>) {
+SOTTO_DETAIL_INLINE const T& formattable(draft&, const T& value) noexcept
+    requires(!described<T> && !text_argument<T>) {
   return value;
+}
+
+template <text_argument T>
+auto formattable([[maybe_unused]] draft& record, const T& value) {
+  if constexpr (shape_of<T>() == shape::converted && requires { typename T::traits_type; }) {
+    return detail::converted_text(value);  // A string class needs no copy.
+  } else {
+    const std::size_t start = record.items().size();
+    add_value(record, item_role::value, value);
+    return take_text(record, start);
+  }
 }
 
 template <described T, class StandIn = typename format_argument<T>::type>
@@ -141,7 +173,7 @@ SOTTO_DETAIL_INLINE void add_formatted_safely(draft& record, item_role role,
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
                                               std::string_view format, const Args&... args) {
-  if constexpr ((described<Args> || ...)) {
+  if constexpr (((described<Args> || text_argument<Args>) || ...)) {
     add_or_explain(record, role, [&] {
       add_formatted_safely(record, role, format, detail::formattable(record, args)...);
     });

@@ -45,6 +45,10 @@ class basic_value_writer {
       add_wide(role, value);
     } else if constexpr (kind == shape::formatted || kind == shape::streamed) {
       add_printed<kind>(role, value);
+    } else if constexpr (kind == shape::std_formatted) {
+      add_word(role, std_format::text_of(value));
+    } else if constexpr (kind == shape::converted) {
+      add(role, detail::converted_text(value));
     } else if constexpr (kind == shape::duration) {
       add_duration(role, value);
     } else if constexpr (kind == shape::system_time) {
