@@ -35,9 +35,15 @@ class recorder_switch {
     }
     for_crash_.store(nullptr);
     owner_.choose(now.record_file.value, static_cast<std::uint64_t>(now.record_size.value));
-    is_on_ = has_entries(now.record.value);
-    set_spec(now.record.value);
-    return open();
+    of_settings_ = now.record.value;
+    return follow_spec();
+  }
+
+  // While `is_overruled`, `text` holds in place of the settings' spec. Returns what apply() does.
+  SOTTO_DETAIL_COLD std::string overrule(bool is_overruled, const std::string& text) {
+    is_overruled_ = is_overruled;
+    overruling_ = text;
+    return follow_spec();
   }
 
   // Gives the thread its part of the recording. A forked child opens its own here, if it
@@ -53,6 +59,13 @@ class recorder_switch {
   }
 
  private:
+  SOTTO_DETAIL_COLD std::string follow_spec() {
+    const std::string& text = is_overruled_ ? overruling_ : of_settings_;
+    is_on_ = has_entries(text);
+    set_spec(text);
+    return open();
+  }
+
   SOTTO_DETAIL_COLD std::string open() {
     std::string problem = is_on_ ? owner_.open() : std::string();
     if (!problem.empty()) {
@@ -70,6 +83,9 @@ class recorder_switch {
 
   routing& routing_;
   recording_owner owner_;
+  std::string of_settings_;
+  std::string overruling_;
+  bool is_overruled_ = false;
   bool is_on_ = false;
   std::atomic<const recorder*> for_crash_{nullptr};
 };
