@@ -1,5 +1,6 @@
-// The one hash that sotto's tables use. It is not std::hash, which cannot run at compile time,
-// takes no seed, and is a call that the writer of a compact log would make for every string.
+// The one hash that sotto's tables use, and their comparison of keys. The hash is not std::hash,
+// which cannot run at compile time, takes no seed, and is a call that the writer of a compact log
+// would make for every string.
 //
 // No file stores a hash, so this may change between versions.
 #pragma once
@@ -32,10 +33,29 @@ SOTTO_DETAIL_INLINE std::uint64_t hash_text(std::string_view text,
     last = load<std::uint64_t>(at + size - 8);
   } else if (size >= 4) {
     last = std::uint64_t{load<std::uint32_t>(at)} << 32 | load<std::uint32_t>(at + size - 4);
-  } else {
-    for (const char c : text) last = last << 8 | static_cast<unsigned char>(c);
+  } else if (size != 0) {
+    last = std::uint64_t{load<std::uint8_t>(at)} << 16 |
+           std::uint64_t{load<std::uint8_t>(at + size / 2)} << 8 |
+           load<std::uint8_t>(at + size - 1);
   }
   return hash_step(hash, last);
+}
+
+// Whether `other` begins with the text. It makes no call to memcmp, which would cost more than
+// comparing a short text does.
+SOTTO_DETAIL_INLINE bool same_bytes(const char* other, std::string_view text) noexcept {
+  const std::size_t size = text.size();
+  const auto agree = [&]<class Word>(Word, std::size_t at) __attribute__((always_inline)) {
+    return load<Word>(other + at) == load<Word>(text.data() + at);
+  };
+  if (size >= 8) {
+    for (std::size_t at = 0; at + 8 < size; at += 8) {
+      if (!agree(std::uint64_t{}, at)) return false;
+    }
+    return agree(std::uint64_t{}, size - 8);
+  }
+  if (size >= 4) return agree(std::uint32_t{}, 0) && agree(std::uint32_t{}, size - 4);
+  return size == 0 || (agree(char{}, 0) && agree(char{}, size / 2) && agree(char{}, size - 1));
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -7,6 +7,7 @@
 // record holds only the shape's number, a time step and its values.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <cstring>
 #include <string_view>
@@ -15,8 +16,7 @@
 #include "../platform/clock.hpp"
 #include "../platform/process.hpp"
 #include "../render/resolved_record.hpp"
-#include "shape.hpp"
-#include "table.hpp"
+#include "values.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
@@ -32,55 +32,48 @@ class block_encoder {
 
   // Estimates how many bytes finish() would append. The estimate is seldom too low.
   std::size_t size() const noexcept {
-    return 40 + records_.size() + descriptions_.definitions_size() + texts_.definitions_size();
+    return 40 + records_.size() + descriptions_.definitions_size() +
+           values_.texts().definitions_size();
   }
 
   // Whether finish() must come before the next add().
-  bool is_full() const noexcept { return size() >= usual_block_size || descriptions_.is_full(); }
+  bool is_full() const noexcept { return size() >= full_size_; }
 
   // Returns the bytes that the record takes. If a crash or an exception interrupts this, the block
   // stays whole and lacks the record.
-  SOTTO_DETAIL_OUTLINE std::size_t add(const resolved_record& record) {
+  SOTTO_DETAIL_INLINE std::size_t add(const resolved_record& record) {
     const std::size_t start = records_.size();
-    // Most records have the same shape as the last one from their site, so try that first.
-    const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
-    char* end = nullptr;
-    if (SOTTO_DETAIL_LIKELY(last.site_hash == record.origin.hash() &&
-                            size_bound(record) <= records_.room())) {
-      end = encode_as(begin_record(record, last.index), descriptions_.text_of(last.index),
-                      record.items);
-    }
-    SOTTO_DETAIL_LIKELY(end) ? end_record(record, end) : add_with_new_shape(record);
+    if (SOTTO_DETAIL_UNLIKELY(!add_as_before(record))) add_slowly(record);
     return records_.size() - start;
   }
 
   // Appends the open block, if it has a record.
   SOTTO_DETAIL_OUTLINE void finish(buffer& out) {
     if (record_count_ == 0) return;
+    latest_ = (std::max)(latest_, last_time_);
     constexpr std::size_t front = sizeof(std::uint32_t) + varint_size_limit;
     block_.truncate(0);
     char* at = store(block_.reserve(128) + front, writer_);
     for (const std::uint64_t number :
          {generation_, distance(0, earliest_), distance(earliest_, latest_),
           distance(earliest_, first_time_)}) {
-      at = append_varint(at, number);
+      at = write_long_varint(at, number);
     }
     block_.commit(at);
     descriptions_.append_definitions(block_, 0);
-    texts_.append_definitions(block_, 1);
+    values_.texts().append_definitions(block_, 1);
     block_.append('\0');
     append_text(block_, records_.view());
 
     char size_bytes[varint_size_limit];
     const auto length =
-        static_cast<std::size_t>(append_varint(size_bytes, block_.size() - front) - size_bytes);
+        static_cast<std::size_t>(write_long_varint(size_bytes, block_.size() - front) - size_bytes);
     std::memcpy(block_.data() + front - length, size_bytes, length);
     const std::size_t first = front - length - sizeof(std::uint32_t);
     store(block_.data() + first, checksum(block_.view(front)));
     append_framed(out, block_.view(first));
 
-    record_count_ = 0;
-    records_.truncate(0);
+    empty_block();
     since_forgetting_ += block_.size();
     if (SOTTO_DETAIL_UNLIKELY(block_.size() > 2 * usual_block_size ||
                               since_forgetting_ > repeat_interval || descriptions_.is_full())) {
@@ -92,7 +85,7 @@ class block_encoder {
   // blocks start to go to another file, or when one was lost.
   SOTTO_DETAIL_COLD void forget_earlier_blocks() noexcept {
     descriptions_.forget_definitions();
-    texts_.forget_definitions();
+    values_.texts().forget_definitions();
     since_forgetting_ = 0;
   }
 
@@ -101,8 +94,8 @@ class block_encoder {
     const std::uint64_t unique = mix(mix(mix(writer_, process_id()), distance(0, wall_time())),
                                      reinterpret_cast<std::uintptr_t>(this));
     writer_ = static_cast<std::uint32_t>(mix(unique, 0));
-    generation_ = record_count_ = since_forgetting_ = 0;
-    records_.truncate(0);
+    generation_ = 0;
+    empty_block();
     clear_tables();
   }
 
@@ -124,10 +117,6 @@ class block_encoder {
     return static_cast<std::uint64_t>(to) - static_cast<std::uint64_t>(from);
   }
 
-  SOTTO_DETAIL_OUTLINE static char* append_varint(char* to, std::uint64_t number) noexcept {
-    return write_varint(to, number);
-  }
-
   // Starts a block, and puts a zero after any marker that its bytes happen to hold.
   static void append_framed(buffer& out, std::string_view bytes) {
     append_text(out, marker);
@@ -140,9 +129,17 @@ class block_encoder {
     append_text(out, bytes);
   }
 
-  SOTTO_DETAIL_COLD void clear_tables() {
+  void empty_block() noexcept {
+    record_count_ = 0;
+    last_thread_ = 0;
+    records_.truncate(0);
+  }
+
+  SOTTO_DETAIL_COLD void clear_tables() noexcept {
+    since_forgetting_ = 0;
+    full_size_ = usual_block_size;
     descriptions_.clear();
-    texts_.clear();
+    values_.texts().clear();
     std::memset(last_shapes_, 0, sizeof last_shapes_);
   }
 
@@ -150,10 +147,10 @@ class block_encoder {
     if (block_.size() > 4 * buffer_size) {
       for (buffer* each : {&records_, &shape_, &block_}) *each = buffer(buffer_size);
     }
-    if (descriptions_.is_full() || (since_forgetting_ > repeat_interval && texts_.is_full())) {
+    if (descriptions_.is_full() ||
+        (since_forgetting_ > repeat_interval && values_.texts().is_full())) {
       ++generation_;
       clear_tables();
-      since_forgetting_ = 0;
     }
     if (since_forgetting_ > repeat_interval) forget_earlier_blocks();
   }
@@ -165,7 +162,7 @@ class block_encoder {
     append_item(items, item_role::operand, std::string_view(" bytes: too large for a compact log"));
     const prepared_site origin(
         site{record.origin.severity, record.origin.line, record.origin.file.substr(0, 4096)});
-    add({origin, record.thread, record.time, items.view()});
+    add_slowly({origin, record.thread, record.time, items.view()});
   }
 
   // No item takes more than twice its size, in a record or in a shape.
@@ -176,7 +173,50 @@ class block_encoder {
   SOTTO_DETAIL_OUTLINE std::uint32_t index_of_description(std::string_view text) {
     const std::uint32_t hash = text_table::hash_of(text);
     const std::uint32_t index = descriptions_.find(text, hash);
-    return index != text_table::none ? index : descriptions_.add(text, hash);
+    if (index != text_table::none) return index;
+    const std::uint32_t added = descriptions_.add(text, hash);
+    if (descriptions_.is_full()) full_size_ = 0;
+    return added;
+  }
+
+  std::string_view parts_of(std::uint32_t shape) const noexcept {
+    constexpr std::size_t before = sizeof(description) + sizeof(std::uint32_t);
+    const std::string_view whole = descriptions_.text_of(shape);
+    return {whole.data() + before, whole.size() - before};
+  }
+
+  // Most records have the same shape as the last one from their site, which the block has used.
+  // They come from the same thread as the record before them, and no earlier. Returns false for
+  // any other.
+  SOTTO_DETAIL_INLINE bool add_as_before(const resolved_record& record) {
+    const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
+    if (SOTTO_DETAIL_UNLIKELY(last.site_hash != record.origin.hash() ||
+                              record.thread.hash != last_thread_ || record.time < last_time_ ||
+                              !descriptions_[last.index].is_used ||
+                              size_bound(record) > records_.room())) {
+      return false;
+    }
+    const std::string_view parts = parts_of(last.index);
+    const std::string_view items = record.items;
+    const std::uint64_t step = zigzag(distance(last_time_, record.time));
+    char* at = SOTTO_DETAIL_LIKELY(last.index < 64)
+                   ? store(records_.end(), static_cast<char>(2 * last.index))
+                   : write_short_varint(records_.end(), 2 * last.index);
+    at = SOTTO_DETAIL_LIKELY(step < 1 << 14)
+             ? write_short_varint(at, static_cast<std::uint32_t>(step))
+             : write_long_varint(at, step);
+    char* const end = values_.encode(at, parts, items);
+    if (SOTTO_DETAIL_UNLIKELY(!end)) return false;
+    end_record(record, end);
+    return true;
+  }
+
+  SOTTO_DETAIL_OUTLINE void add_slowly(const resolved_record& record) {
+    const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
+    if (last.site_hash != record.origin.hash() || size_bound(record) > records_.room() ||
+        !add_as(last.index, record)) {
+      add_with_new_shape(record);
+    }
   }
 
   SOTTO_DETAIL_OUTLINE void add_with_new_shape(const resolved_record& record) {
@@ -198,49 +238,31 @@ class block_encoder {
       last_shapes_[record.origin.hash() % last_shape_count] = {record.origin.hash(), index};
     records_.reserve(size_bound(record));
     // Only items that are cut or unknown can fail to match their own shape.
-    if (char* const end =
-            encode_as(begin_record(record, index), descriptions_.text_of(index), record.items)) {
-      end_record(record, end);
-    }
+    add_as(index, record);
   }
 
-  // Writes the shape's number and the time step, and returns where the values go.
-  SOTTO_DETAIL_INLINE char* begin_record(const resolved_record& record, std::uint32_t shape) {
-    if (SOTTO_DETAIL_UNLIKELY(!descriptions_[shape].is_used || !is_last_thread(record.thread)))
-      return begin_record_slowly(record, shape);
-    const std::uint64_t step = zigzag(distance(last_time_, record.time));
-    char* const at = SOTTO_DETAIL_LIKELY(shape < 64)
-                         ? store(records_.end(), static_cast<char>(2 * shape))
-                         : append_varint(records_.end(), 2 * shape);
-    return step < 128 ? store(at, static_cast<char>(step)) : write_varint(at, step);
-  }
-
-  // Does the same for a shape's first record in the block, or when the thread changes.
-  SOTTO_DETAIL_OUTLINE char* begin_record_slowly(const resolved_record& record,
-                                                 std::uint32_t shape) {
+  // Returns false if the record has another shape.
+  SOTTO_DETAIL_OUTLINE bool add_as(std::uint32_t shape, const resolved_record& record) {
     descriptions_.use(load<std::uint32_t>(descriptions_.text_of(shape).data() + 1));
     descriptions_.use(shape);
     if (record_count_ == 0) first_time_ = last_time_ = earliest_ = latest_ = record.time;
-    const bool thread_changes = !is_last_thread(record.thread);
-    char* at = append_varint(records_.end(), 2 * shape + (thread_changes ? 1 : 0));
-    if (thread_changes) at = append_varint(at, find_thread(record.thread));
-    return append_varint(at, zigzag(distance(last_time_, record.time)));
+    const bool thread_changes = record.thread.hash != last_thread_;
+    char* at = write_short_varint(records_.end(), 2 * shape + (thread_changes ? 1 : 0));
+    if (thread_changes) at = write_short_varint(at, find_thread(record.thread));
+    at = write_varint(at, zigzag(distance(last_time_, record.time)));
+    char* const end = values_.encode(at, parts_of(shape), record.items);
+    if (!end) return false;
+    last_thread_ = record.thread.hash;
+    earliest_ = (std::min)(earliest_, record.time);
+    latest_ = (std::max)(latest_, last_time_);
+    end_record(record, end);
+    return true;
   }
 
   SOTTO_DETAIL_INLINE void end_record(const resolved_record& record, char* end) noexcept {
-    // The lowest bit of a record's first byte says that the thread has changed.
-    if (SOTTO_DETAIL_UNLIKELY(*records_.end() & 1)) last_thread_ = record.thread;
-    earliest_ = record.time < earliest_ ? record.time : earliest_;
-    latest_ = record.time > latest_ ? record.time : latest_;
     last_time_ = record.time;
     records_.commit(end);
     ++record_count_;
-  }
-
-  bool is_last_thread(const thread_label& thread) const noexcept {
-    return record_count_ != 0 && thread.id == last_thread_.id &&
-           thread.process == last_thread_.process &&
-           std::memcmp(thread.name_text, last_thread_.name_text, sizeof thread.name_text) == 0;
   }
 
   std::uint32_t find_thread(const thread_label& thread) {
@@ -253,80 +275,6 @@ class block_encoder {
     return index;
   }
 
-  // A text enters the table when it is seen again, so those that never repeat take no place there.
-  SOTTO_DETAIL_INLINE char* encode_text(char* to, std::string_view text) {
-    if (text.size() > 1 && text.size() <= text_size_limit) {
-      const std::uint32_t hash = text_table::hash_of(text);
-      std::uint32_t index = texts_.find(text, hash);
-      if (index == text_table::none) {
-        const auto mark = static_cast<std::uint16_t>(hash >> 16);
-        if (std::exchange(seen_[hash % entry_limit], mark) == mark && !texts_.is_full())
-          index = texts_.add(text, hash);
-      }
-      if (index != text_table::none) {
-        texts_.use(index);
-        return write_varint(to, 2 * index + 1);
-      }
-    }
-    return copy_bytes(write_varint(to, 2 * text.size()), text);
-  }
-
-  // Writes the values and returns their end. Returns null if the items have another shape.
-  SOTTO_DETAIL_OUTLINE char* encode_as(char* to, std::string_view shape, std::string_view items) {
-    const char* part = shape.data() + 1 + sizeof(std::uint32_t);
-    const char* const last_part = shape.data() + shape.size();
-    const char* at = items.data();
-    const char* end = at + items.size();
-    const char* outer_ends[depth_limit];
-    int depth = 0;
-    while (part != last_part) {
-      const char tag = *part++;
-      if (SOTTO_DETAIL_UNLIKELY(at == end || *at != tag)) {
-        if (at != end || tag != end_of_nested || depth == 0) return nullptr;
-        end = outer_ends[--depth];
-        continue;
-      }
-      const auto type = static_cast<item_type>(tag & 15);
-      const auto left = static_cast<std::size_t>(end - ++at);
-      if (type == item_type::signed_integer || type == item_type::unsigned_integer) {
-        if (left < 8) return nullptr;
-        const auto bits = load<std::uint64_t>(at);
-        to = write_varint(to, type == item_type::signed_integer ? zigzag(bits) : bits);
-        at += 8;
-      } else if (type == item_type::text || type == item_type::nested) {
-        if (left < 4 || load<std::uint32_t>(at) > left - 4) return nullptr;
-        const std::string_view text(at + 4, load<std::uint32_t>(at));
-        at = text.data() + text.size();
-        if (*part++ == in_record) {
-          to = encode_text(to, text);
-        } else if (type == item_type::text) {
-          const std::string_view fixed(part + 1, static_cast<std::size_t>(*part));
-          if (fixed.size() != text.size() || !same_bytes(fixed.data(), text)) return nullptr;
-          part += 1 + fixed.size();
-        } else {
-          if (text.empty() || text[0] != *part++) return nullptr;
-          outer_ends[depth++] = std::exchange(end, at);
-          at = text.data() + 1;
-        }
-      } else if (type == item_type::float64 && *part++ != all_bits) {
-        std::uint64_t units = 0;
-        if (left < 8 || !round_to(static_cast<unsigned>(part[-1]), load<std::uint64_t>(at), units))
-          return nullptr;
-        to = write_varint(to, units);
-        at += 8;
-      } else {
-        const std::size_t size = type <= item_type::character ? 1
-                                 : type == item_type::float32 ? 4
-                                                              : 8;
-        if (left < size || type > item_type::nested) return nullptr;
-        std::memcpy(to, at, size);
-        to += size;
-        at += size;
-      }
-    }
-    return at == end ? to : nullptr;
-  }
-
   buffer records_{buffer_size};
   buffer shape_{buffer_size};
   buffer block_{buffer_size};
@@ -334,17 +282,16 @@ class block_encoder {
   std::int64_t first_time_ = 0;
   std::int64_t last_time_ = 0;
   std::int64_t earliest_ = 0;
-  std::int64_t latest_ = 0;
-  thread_label last_thread_;
+  std::int64_t latest_ = 0;                   // of all the block's records but the last
+  std::uint64_t last_thread_ = 0;             // the hash of its label, or 0 between blocks
+  std::size_t full_size_ = usual_block_size;  // 0 once the table of descriptions is full
 
   std::uint32_t writer_ = 0;
   std::uint64_t generation_ = 0;  // How many times the tables have been cleared.
   std::size_t since_forgetting_ = 0;
   last_shape last_shapes_[last_shape_count]{};
   text_table descriptions_;
-  text_table texts_;
-  // The top half of the hash of each text that has been seen once, and is not in the table yet.
-  std::uint16_t seen_[entry_limit]{};
+  value_encoder values_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact

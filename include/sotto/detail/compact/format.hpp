@@ -46,20 +46,35 @@ inline constexpr char end_of_nested = '\xff';
 
 inline constexpr std::size_t varint_size_limit = 10;
 
-// `to` must have room for varint_size_limit bytes, however small the number is.
-SOTTO_DETAIL_INLINE char* write_varint(char* to, std::uint64_t number) noexcept {
-  if (SOTTO_DETAIL_LIKELY(number < 1 << 21)) {
-    // This has no branch on the length, which would often be mispredicted.
-    const auto low = static_cast<std::uint32_t>(number);
-    const std::uint32_t twice = low + (low & ~127U);
-    const std::uint32_t spread = twice + (twice & ~32767U);
-    const int more = (31 - __builtin_clz(spread | 1)) / 8;
-    const std::uint32_t bytes = spread | 0x8080U >> (16 - 8 * more);
-    store(to, std::endian::native == std::endian::little ? bytes : __builtin_bswap32(bytes));
-    return to + 1 + more;
-  }
+// Stores the bytes of a varint, of which the first is the lowest.
+SOTTO_DETAIL_INLINE void store_varint_bytes(char* to, std::uint32_t bytes) noexcept {
+  store(to, std::endian::native == std::endian::little ? bytes : __builtin_bswap32(bytes));
+}
+
+// For these two, `to` must have room for varint_size_limit bytes, however small the number is. They
+// have no branch on a small number's length, which would often be mispredicted.
+
+// Writes a number below 2^14.
+SOTTO_DETAIL_INLINE char* write_short_varint(char* to, std::uint32_t number) noexcept {
+  const std::uint32_t more = number > 127 ? 1 : 0;
+  store_varint_bytes(to, number + (number & ~127U) + (more << 7));
+  return to + 1 + more;
+}
+
+SOTTO_DETAIL_OUTLINE char* write_long_varint(char* to, std::uint64_t number) noexcept {
   for (; number >= 128; number >>= 7) *to++ = static_cast<char>(number | 128);
   return store(to, static_cast<char>(number));
+}
+
+SOTTO_DETAIL_INLINE char* write_varint(char* to, std::uint64_t number) noexcept {
+  if (SOTTO_DETAIL_UNLIKELY(number >= 1 << 21)) return write_long_varint(to, number);
+  static constexpr std::uint32_t marks_of_more[] = {0, 0x80, 0x8080};
+  const auto low = static_cast<std::uint32_t>(number);
+  const std::uint32_t twice = low + (low & ~127U);
+  const std::uint32_t spread = twice + (twice & ~32767U);
+  const std::size_t more = static_cast<std::uint32_t>(31 ^ __builtin_clz(spread | 1)) / 8;
+  store_varint_bytes(to, spread | marks_of_more[more]);
+  return to + 1 + more;
 }
 
 constexpr std::uint64_t zigzag(std::uint64_t bits) { return bits << 1 ^ (0 - (bits >> 63)); }

@@ -7,23 +7,12 @@
 #include <string_view>
 
 #include "../base/array.hpp"
+#include "../base/exceptions.hpp"
 #include "../base/hash.hpp"
 #include "../render/escape.hpp"
 #include "format.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
-
-// Compares as memcmp does, but without a call, which would cost more than comparing a short text.
-SOTTO_DETAIL_INLINE bool same_bytes(const char* other, std::string_view text) noexcept {
-  const std::size_t size = text.size();
-  const auto differences = [&](std::size_t at) {
-    return load<std::uint64_t>(other + at) ^ load<std::uint64_t>(text.data() + at);
-  };
-  std::uint64_t found = size < 8 ? 0 : differences(size - 8);
-  for (std::size_t at = 0; at + 8 < size; at += 8) found |= differences(at);
-  for (std::size_t at = 0; size < 8 && at < size; ++at) found |= other[at] != text[at] ? 1U : 0U;
-  return found == 0;
-}
 
 // Entries are only ever added, until the table is cleared. It allocates at the start, so that a
 // crash report needs no heap. It has no lock: it belongs to one block_encoder.
@@ -61,14 +50,22 @@ class text_table {
   // only a second copy.
   SOTTO_DETAIL_INLINE std::uint32_t find(std::string_view text, std::uint32_t hash) const noexcept {
     for (std::uint32_t probe = 0; probe < probe_limit; ++probe) {
-      const std::uint32_t place = places_[(hash + probe) % place_count];
-      if (place == 0) break;
-      const std::uint32_t index = (place & 0xffff) - 1;
-      if ((place ^ hash) >> 16 == 0 && entries_[index].size == text.size() &&
-          same_bytes(bytes_.data() + entries_[index].offset, text))
+      if (places_[(hash + probe) % place_count] == 0) break;
+      if (const std::uint32_t index = find_at(hash + probe, text, hash); index != none)
         return index;
     }
     return none;
+  }
+
+  // Does the same, but looks in one place only. Most texts are in the place that their hash names.
+  SOTTO_DETAIL_INLINE std::uint32_t find_at(std::uint32_t number, std::string_view text,
+                                            std::uint32_t hash) const noexcept {
+    const std::uint32_t place = places_[number % place_count];
+    const std::uint32_t index = (place & 0xffff) - 1;
+    const bool is_there = (place ^ hash) >> 16 == 0 && index != none &&
+                          entries_[index].size == text.size() &&
+                          same_bytes(bytes_.data() + entries_[index].offset, text);
+    return is_there ? index : none;
   }
 
   SOTTO_DETAIL_COLD std::uint32_t add(std::string_view text, std::uint32_t hash) {
@@ -115,8 +112,9 @@ class text_table {
     }
   }
 
-  SOTTO_DETAIL_COLD void clear() {
-    if (bytes_.size() > 2 * bytes_wanted) bytes_ = buffer(2 * bytes_wanted);
+  SOTTO_DETAIL_COLD void clear() noexcept {
+    if (bytes_.size() > 2 * bytes_wanted)
+      contain([&] { bytes_ = buffer(2 * bytes_wanted); }, [](const char*) {});
     bytes_.truncate(0);
     entries_.truncate(0);
     used_.truncate(0);
@@ -130,7 +128,7 @@ class text_table {
   static constexpr std::uint32_t place_count = 2 * entry_limit;
   static constexpr std::uint32_t probe_limit = 16;
 
-  SOTTO_DETAIL_OUTLINE void use_first(std::uint32_t index) {
+  SOTTO_DETAIL_INLINE void use_first(std::uint32_t index) {
     used_.push_back(index);
     stored_text& each = entries_[index];
     each.is_used = true;

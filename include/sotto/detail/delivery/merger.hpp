@@ -108,9 +108,10 @@ class merger {
     std::uint64_t release_at = (queue.unreleased() | (step - 1)) + 1;
     do {
       if (queue.next_time() > cutoff && queue.next_is_new()) return false;
-      if (interrupted_.load(std::memory_order_relaxed) && !crashing) return false;
+      if (SOTTO_DETAIL_UNLIKELY(interrupted_.load(std::memory_order_relaxed)) && !crashing)
+        return false;
       const bool was_large = queue.consume(
-          [&](const stored_record& record, route destination) {
+          [&](const stored_record& record, route destination) __attribute__((always_inline)) {
             outputs_.write_queued(record, queue.label(), destination);
           },
           !crashing);

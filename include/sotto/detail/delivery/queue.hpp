@@ -170,18 +170,16 @@ class thread_queue {
     // Read as 32 bits, or g++ would copy the view in one load, which stalls on peek()'s two stores.
     const auto size = static_cast<std::uint32_t>(next_.items.size());
     const char* const content = next_.items.data();
-    stored_record record{next_.site, next_.time, {content + sizeof(route), size - sizeof(route)}};
-    large_record large{};
-    if (SOTTO_DETAIL_UNLIKELY(record.site == on_heap)) {
-      large = load<large_record>(record.items.data());
-      record = {large.site, record.time, {large.items, large.size}};
-      consumed_.heap += large.size;
-    }
     const auto destination = load<route>(content);
     consumed_.routes |= destination;
+    const stored_record record{
+        next_.site, next_.time, {content + sizeof(route), size - sizeof(route)}};
+    if (SOTTO_DETAIL_UNLIKELY(record.site == on_heap)) {
+      consume_large(deliver, record.time, record.items.data(), destination, may_free);
+      return true;
+    }
     deliver(record, destination);
-    if (SOTTO_DETAIL_UNLIKELY(large.items) && may_free) delete[] large.items;
-    return large.size != 0;
+    return false;
   }
 
   std::uint64_t unreleased() const noexcept {
@@ -256,6 +254,15 @@ class thread_queue {
     std::uint64_t heap = 0;
     route routes = 0;
   };
+
+  template <class Deliver>
+  SOTTO_DETAIL_COLD void consume_large(Deliver deliver, std::int64_t time, const char* place,
+                                       route destination, bool may_free) {
+    const auto large = load<large_record>(place);
+    consumed_.heap += large.size;
+    deliver({large.site, time, {large.items, large.size}}, destination);
+    if (may_free) delete[] large.items;
+  }
 
   std::uint64_t heap_backlog() const noexcept { return heap_taken_.load() - heap_returned_.load(); }
   bool holds_more_than_one_in(std::size_t parts) const noexcept {

@@ -46,18 +46,6 @@ struct given_site : kept_call {
   mutable std::atomic<std::uint64_t> proven_types{0};
 };
 
-// Is the same as ==, but makes no call for a text of eight bytes or more.
-SOTTO_DETAIL_INLINE bool have_same_bytes(std::string_view a, std::string_view b) noexcept {
-  constexpr std::size_t step = 8;
-  if (a.size() != b.size() || a.size() < step) return a == b;
-  const auto differ_at = [&](std::size_t at) {
-    return load<std::uint64_t>(a.data() + at) ^ load<std::uint64_t>(b.data() + at);
-  };
-  std::uint64_t difference = differ_at(a.size() - step);
-  for (std::size_t at = 0; at + step < a.size(); at += step) difference |= differ_at(at);
-  return difference == 0;
-}
-
 // A hash table that only grows. Sites are added under the routing's lock, and any thread may find.
 struct given_table {
   static constexpr std::size_t size = 4096;
@@ -85,7 +73,8 @@ struct given_table {
                               known.function == wanted.function &&
                               known.channel == wanted.channel &&
                               known.is_on_by_default == wanted.is_on_by_default &&
-                              have_same_bytes(known.format, wanted.format) && accepts(candidate)))
+                              known.format.size() == wanted.format.size() &&
+                              same_bytes(known.format.data(), wanted.format) && accepts(candidate)))
         return &candidate;
     }
     return nullptr;

@@ -128,42 +128,59 @@ class ring_reader {
  public:
   ring_reader() = default;
   ring_reader(std::string_view ring, std::uint64_t from, std::uint64_t to) noexcept
-      : ring_(ring), offset_(ring.empty() ? 0 : from % ring.size()), position_(from), end_(to) {}
+      : ring_(ring), end_(to) {
+    begin_lap(from, ring.empty() ? 0 : from % ring.size());
+  }
 
-  std::uint64_t position() const noexcept { return position_; }
+  std::uint64_t position() const noexcept {
+    return origin_ + reinterpret_cast<std::uintptr_t>(at_);
+  }
 
   // Returns false at the end of the range. It does so at damage too, and position() is then short
   // of the end.
   SOTTO_DETAIL_INLINE bool read(stored_record& out) noexcept {
-    while (position_ < end_ && ring_.size() - offset_ >= 8) {
-      const char* at = ring_.data() + offset_;
+    for (;;) {
+      const char* const at = at_;
+      const auto left = static_cast<std::size_t>(limit_ - at);
       // A prefetch past the end would take cache lines from the thread that is about to fill them.
-      if (end_ - position_ > 1024 + 128) {
+      if (SOTTO_DETAIL_LIKELY(left > 1024 + 128)) {
         prefetch_for_reading<1024>(at);
         prefetch_for_reading<1024 + 64>(at);
+      } else if (left < 8) {
+        if (left != 0 || position() >= end_ || ring_.empty()) return false;
+        begin_lap(position(), 0);
+        continue;
       }
       const std::size_t size = load<std::uint32_t>(at);
       const site_id site = load<site_id>(at + 4);
       const std::size_t taken = (size + 7) & ~std::size_t{7};
-      if (size < (site == lap_padding ? 8 : sizeof(record_header)) ||
-          taken > ring_.size() - offset_ || taken > end_ - position_) {
-        return false;
+      if (SOTTO_DETAIL_UNLIKELY(taken > left)) return false;
+      if (SOTTO_DETAIL_UNLIKELY(site == lap_padding)) {
+        if (size < 8) return false;
+        at_ = at + taken;
+        continue;
       }
-      position_ += taken;
-      offset_ = offset_ + taken == ring_.size() ? 0 : offset_ + taken;
-      if (site == lap_padding) continue;
+      if (SOTTO_DETAIL_UNLIKELY(size < sizeof(record_header))) return false;
+      at_ = at + taken;
       out = {site,
              load<std::int64_t>(at + 8),
              {at + sizeof(record_header), size - sizeof(record_header)}};
       return true;
     }
-    return false;
   }
 
  private:
+  void begin_lap(std::uint64_t from, std::size_t offset) noexcept {
+    const std::uint64_t wanted = from < end_ ? end_ - from : 0;
+    at_ = ring_.data() + offset;
+    limit_ = at_ + (wanted < ring_.size() - offset ? wanted : ring_.size() - offset);
+    origin_ = from - reinterpret_cast<std::uintptr_t>(at_);
+  }
+
+  const char* at_ = nullptr;
+  const char* limit_ = nullptr;  // the end of the range, or of this lap if that comes first
+  std::uint64_t origin_ = 0;     // the position that address 0 would have in this lap
   std::string_view ring_;
-  std::size_t offset_ = 0;
-  std::uint64_t position_ = 0;
   std::uint64_t end_ = 0;
 };
 

@@ -76,6 +76,7 @@ struct thread_label {
     id_size = static_cast<std::uint8_t>(write_unsigned(digits, id) - digits);
     std::memcpy(id_text, digits, id_size);
     name_size = static_cast<std::uint8_t>(thread_name.copy(name_text, sizeof name_text));
+    hash = hash_text(name(), hash_step(1, std::uint64_t{process} << 32 | id)) | 1;
   }
 
   std::string_view name() const noexcept { return {name_text, name_size}; }
@@ -86,6 +87,7 @@ struct thread_label {
     return to + id_size;
   }
 
+  std::uint64_t hash = 1;  // of all that follows; never 0
   std::uint32_t process = 0;
   std::uint32_t id = 0;
   std::uint8_t id_size = 0;
