@@ -25,8 +25,10 @@ class reentry_check {
 
   // Whether the calling thread is in the middle of sotto's own work. `self` is its state, or null.
   SOTTO_DETAIL_INLINE bool is_reentered(const thread_state* self) const noexcept {
-    bool holds_lock = delivery_.mutex().is_held_by_this_thread();
-    for (const reentrant_mutex* each : locks_) holds_lock |= each->is_held_by_this_thread();
+    for (const reentrant_mutex* each : locks_) {
+      if (SOTTO_DETAIL_UNLIKELY(each->is_held_by_this_thread())) return has_no_excuse(self, true);
+    }
+    const bool holds_lock = delivery_.mutex().is_held_by_this_thread();
     return SOTTO_DETAIL_UNLIKELY(holds_lock || (self && self->is_busy)) &&
            has_no_excuse(self, holds_lock);
   }

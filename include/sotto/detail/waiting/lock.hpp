@@ -31,7 +31,7 @@ class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) ranked_mutex {
   }
 
   // It never waits, so it may come in any order.
-  SOTTO_DETAIL_OUTLINE bool try_lock() noexcept
+  bool try_lock() noexcept
       SOTTO_DETAIL_LOCK_MARK(try_acquire_capability(true)) SOTTO_DETAIL_UNCHECKED {
     if (!mutex_.try_lock()) return false;
     rank_.note_taken();
