@@ -1,6 +1,7 @@
 // The two built-in formats, as people and their tools read them.
 #include <fmt/format.h>
 #include <unistd.h>
+#include <array>
 
 #include <algorithm>
 #include <cstdint>
@@ -8,6 +9,7 @@
 #include <random>
 #include <sotto/capture.hpp>
 #include <sotto/detail/base/scan.hpp>
+#include <sotto/detail/render/encoder.hpp>
 #include <sotto/log.hpp>
 #include <string>
 #include <vector>
@@ -258,4 +260,46 @@ TEST_CASE("lnav reads the text format as glog's, with no set-up") {
         strings{"log_level,src_file", "info,text_and_json_test.cpp",
                 "warning,text_and_json_test.cpp", "error,text_and_json_test.cpp",
                 "info,text_and_json_test.cpp", "info,unknown", "info,eval\\x3a1"});
+}
+
+TEST_CASE("a line does not depend on the fields of the records before it") {
+  namespace detail = sotto::detail;
+  using role = detail::item_role;
+  const std::string long_value(600, 'x');
+  const std::string escaped_value(450, '\x01');
+  const std::array<std::string_view, 6> keys{"service", "env", "user", "trace_id", "msg", ""};
+  const std::array<std::string_view, 5> values{"api", "a b", "", long_value, escaped_value};
+  const detail::prepared_site origin(detail::site{sotto::level::info, 1, "a.cc"});
+  const detail::thread_label thread(1, 2, "main");
+  std::mt19937 random(23);
+  const auto add_fields = [&](detail::buffer& items, std::size_t most) {
+    for (std::size_t count = random() % (most + 1); count > 0; --count) {
+      append_item(items, role::key, keys.at(random() % keys.size()));
+      append_item(items, role::value, values.at(random() % (random() % 4 == 0 ? 5 : 3)));
+    }
+  };
+
+  for (const char* format : {"text", "json", "logfmt", "ecs", "gcp", "otel"}) {
+    detail::encoder lasting(format);
+    detail::buffer lead;
+    for (int round = 0; round < 300; ++round) {
+      if (round % 6 == 0) {
+        lead.clear();
+        add_fields(lead, 3);
+      }
+      detail::buffer items;
+      items.append(lead.view());
+      if (random() % 4 == 0) append_item(items, role::context, std::string_view("pass"));
+      if (random() % 4 == 0) add_fields(items, 1);
+      if (random() % 4 != 0) append_item(items, role::operand, std::string_view("text"));
+      if (random() % 2 == 0) add_fields(items, 2);
+
+      const detail::resolved_record record{origin, thread, 0, items.view()};
+      detail::buffer line;
+      detail::buffer wanted;
+      lasting.render(line, record);
+      detail::encoder(format).render(wanted, record);
+      REQUIRE(line.view() == wanted.view());
+    }
+  }
 }

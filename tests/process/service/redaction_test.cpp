@@ -193,3 +193,69 @@ TEST_CASE("redaction changes only the fields of a format that could show a secre
   CHECK(lines[3] == R"(["password", "token"])");
   CHECK(lines[4].ends_with(R"("999": "", ...})"));
 }
+
+// Each statement first runs with harmless keys, so that the secret meets the fast path, and keys
+// that have been seen before.
+CHILD_SCENARIO(logs_secrets_once_warm) {
+  sotto::configure({.on_fatal = sotto::fatal_action::throw_error});
+  for (const sotto::level severity : {sotto::level::info, sotto::level::debug}) {
+    for (const auto position : positions) {
+      for (const char* key : {"passward", "passward", "password", "password"})
+        position(severity, {{key, key == text("password") ? "hunter" : "open"}, {"k", "shown"}});
+    }
+  }
+  const auto log_nothing = [] { SOTTO_DEBUG("nothing"); };
+  {
+    const sotto::scoped_field older("token", "older than the setting");
+    for (int i = 0; i < 2; ++i) log_nothing();
+    sotto::configure({.redact = "token"});
+    for (int i = 0; i < 3; ++i) SOTTO_INFO("after the setting");
+  }
+  {
+    // A thread's cache of its scopes still holds these bytes, beyond those of the next scope.
+    const sotto::scoped_field secret("token", "hunterhunterhunterhunter");
+    for (int i = 0; i < 2; ++i) log_nothing();
+  }
+  const sotto::scoped_field shorter("key", 1);
+  for (int i = 0; i < 3; ++i) log_nothing();
+}
+
+TEST_CASE("a statement that has run before hides its secrets, and has the process's fields") {
+  const text mode = GENERATE("sync", "async");
+  const support::scratch_folder folder;
+  const auto child = support::run_scenario("logs_secrets_once_warm",
+                                           {.env = {{"SOTTO_MODE", mode},
+                                                    {"SOTTO_REDACT", "password"},
+                                                    {"SOTTO_FIELDS", "service=api,env=prod"},
+                                                    {"SOTTO_BACKTRACE", "0"},
+                                                    {"SOTTO_RECORD", "trace"},
+                                                    {"SOTTO_RECORD_SIZE", "1M"},
+                                                    {"SOTTO_RECORD_FILE", "flight"}},
+                                            .directory = folder.path()});
+  const text recording = support::read_file(folder.path() / "flight");
+  CHECK(support::contains(recording, "open"));
+  CHECK_FALSE(support::contains(recording, "hunter"));
+  CHECK_FALSE(support::contains(child.out + child.err, "hunter"));
+  int after_setting = 0;
+  for (const text& line : support::lines_of(child.err)) {
+    if (!line.starts_with('I')) continue;
+    CHECK(support::contains(line, " service=api env=prod"));
+    after_setting += line.ends_with("after the setting service=api env=prod token=[redacted]");
+  }
+  CHECK(after_setting == 3);
+}
+
+CHILD_SCENARIO(logs_members) {
+  const table members{{"name", "ada"}, {"password", "hunter2"}};
+  SOTTO_INFO("a").with("user", members).with("password", "top");
+  SOTTO_INFO("b").with("vault", table{{"k", "hunter2"}}).with("other", table{{"k", "v"}});
+}
+
+TEST_CASE("the last part of a dotted pattern hides a member, and no other field") {
+  const auto child = support::run_scenario(
+      "logs_members",
+      {.env = {{"SOTTO_REDACT", "user.password,vault.*"}, {"SOTTO_FORMAT", "json"}}});
+  CHECK(support::contains(child.err,
+                          R"("user":{"name":"ada","password":"[redacted]"},"password":"top")"));
+  CHECK(support::contains(child.err, R"("vault":"[redacted]","other":{"k":"v"})"));
+}

@@ -45,7 +45,7 @@ class record_editor {
   SOTTO_DETAIL_COLD void assign(const record_editor& other) { *this = other; }
 
   // Appends the record as the outputs and the recorder are to have it.
-  SOTTO_DETAIL_COLD void edit(buffer& out, std::string_view items) const {
+  SOTTO_DETAIL_OUTLINE void edit(buffer& out, std::string_view items) const {
     item_reader content(items);
     for (item part{}; content.next_is(item_role::origin) && content.read(part);) {
     }

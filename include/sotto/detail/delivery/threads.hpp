@@ -42,10 +42,16 @@ struct alignas(128) thread_state : producer {
 
   std::int64_t now() noexcept { return read_clock ? read_clock(*this) : wall_time(); }
 
-  // The engine edits records, so while there is editing to do none may take the fast path.
   SOTTO_DETAIL_COLD void set_editor(const record_editor& current) {
     editor.assign(current);
-    must_submit = editor.is_active() ? ~route{0} : 0;
+    edits = editor.is_active();
+    process_fields = editor.fields();
+    scopes.has_no_secret = false;
+    may_hold_secret = editor.secrets().empty() ? nullptr : &search_for_secret;
+  }
+
+  static bool search_for_secret(const producer& self, std::string_view items) noexcept {
+    return static_cast<const thread_state&>(self).editor.secrets().may_hold_secret(items);
   }
 
   // Makes its thread attach again before its next record.

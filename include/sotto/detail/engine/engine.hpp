@@ -77,7 +77,7 @@ class engine final : public port, delivery_host {
     self->queue.close();
     self->pending.set_limits(policy_.backlogs.size, policy_.backlogs.drops);
     self->set_editor(editor_);
-    if (!policy_.is_async) self->must_submit |= direct_in_sync_mode;
+    self->must_submit = policy_.is_async ? 0 : direct_in_sync_mode;
     if (!self->recording.is_in(recorder_.owner())) self->recording.leave();
     if (gives_signal_stacks_) self->crash_stack.give_to_this_thread();
     if (on_attach_ && !self->forking) on_attach_();
@@ -370,8 +370,8 @@ class engine final : public port, delivery_host {
     if (is_delivered(destination)) delivery_.submit(self, destination, site, items);
   }
 
-  SOTTO_DETAIL_COLD void submit_edited(thread_state& self, route destination, site_id site,
-                                       std::string_view items) {
+  SOTTO_DETAIL_OUTLINE void submit_edited(thread_state& self, route destination, site_id site,
+                                          std::string_view items) {
     buffer edited = std::move(self.edited);  // a sink may log on this thread meanwhile
     self.editor.edit(edited, items);
     submit_as_is(self, destination, site, edited.view());

@@ -12,6 +12,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+struct span_pool;
+
 // Caches the items that a thread's scopes add to each record. The cache is good for as long as the
 // version of their list stays the same.
 struct scope_cache {
@@ -20,6 +22,7 @@ struct scope_cache {
   const std::atomic<std::uint64_t>* version = nullptr;  // null while no scope is open
   std::uint64_t cached_version = 0;
   std::string_view items{};
+  bool has_no_secret = false;  // `items` have been searched for keys to redact
 
   SOTTO_DETAIL_INLINE bool is_current() const noexcept {
     return version->load(std::memory_order_relaxed) == cached_version;
@@ -37,6 +40,7 @@ struct producer {
   // The back end changes this when the thread must attach again, as after a change of the settings.
   std::atomic<std::uint32_t> epoch{0};
   bool is_stand_in = false;  // it serves one statement that will be lost, and has no scopes
+  bool edits = false;        // the settings have fields or keys to redact
   route must_submit = 0;     // a record with any of these bits goes to port::submit
   std::int64_t (*read_clock)(producer&) noexcept = nullptr;  // null for the cycle counter
   const std::atomic<bool>* writer_asleep = nullptr;
@@ -55,11 +59,18 @@ struct producer {
   // This returns the wall time, and gives history_clock a new sample.
   std::int64_t (*refresh_history_clock)(producer&) noexcept = nullptr;
 
+  // These two matter only if it `edits`. The fields are items that lead every record. The function
+  // is null while no key is to be redacted.
+  std::string_view process_fields;
+  bool (*may_hold_secret)(const producer&, std::string_view items) noexcept = nullptr;
+
   // These are the frames that are running a user's formatter, and they limit how deep formatters
   // may log. Other fibers' frames may be among them. A fiber that has moved to another thread
   // clears its entry from there, which is why they are atomic.
   std::atomic<const void*> formatter_frames[8]{};
   unsigned failures = 0;  // counts FATALs and failed checks
+
+  span_pool* spans = nullptr;  // null until a span needs it
 
   // Takes an empty draft from the pool. `call` is null for a record that describes its own site.
   SOTTO_DETAIL_INLINE draft& take_draft(const call_site* call, site_id site,

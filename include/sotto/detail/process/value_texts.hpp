@@ -41,7 +41,7 @@ SOTTO_DETAIL_BACK_END_BODY bool has_keys_to_redact(const producer& self) noexcep
 SOTTO_DETAIL_BACK_END_BODY bool is_secret_item(const producer& self, std::string_view items) {
   item key{};
   return item_reader(items).read(key) &&
-         static_cast<const thread_state&>(self).editor.secrets().is_secret(key);
+         static_cast<const thread_state&>(self).editor.secrets().is_secret(key, true);
 }
 
 SOTTO_DETAIL_BACK_END_BODY std::optional<std::string> rewrite_format(std::string_view format,

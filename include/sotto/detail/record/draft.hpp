@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <iosfwd>
 #include <string_view>
+#include <type_traits>
 
 #include "../base/exceptions.hpp"
 #include "item.hpp"
@@ -13,6 +14,12 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 struct call_site;
+
+// Whether the value is encoded as one item that has no others inside it.
+template <class Value>
+inline constexpr bool is_scalar_item =
+    std::is_arithmetic_v<Value> || std::is_same_v<Value, std::string_view> ||
+    std::is_same_v<Value, address>;
 
 // Threads keep a pool of drafts, so a statement allocates nothing. A statement owns its draft
 // outright, since its operands may log, throw, or resume on another thread. So a draft has no lock.
@@ -36,8 +43,14 @@ class draft {
 
   std::string_view items() const noexcept { return items_.view(); }
 
+  // Returns the items from the first that is a key, or may hold one. Only those can have a secret.
+  std::string_view keyed_items() const noexcept {
+    return first_key_ < items_.size() ? items_.view(first_key_) : std::string_view();
+  }
+
   template <class Value>
   SOTTO_DETAIL_INLINE void add(item_role role, Value value) noexcept {
+    if (role == item_role::key || !is_scalar_item<Value>) note_key();
     const std::size_t size = encoded_size(value);
     if (SOTTO_DETAIL_LIKELY(size <= items_.room()) || grow_or_omit(role, size))
       items_.commit(encode(items_.end(), role, value));
@@ -47,6 +60,7 @@ class draft {
   template <class Value>
   SOTTO_DETAIL_INLINE bool try_add(item_role role, Value value) noexcept {
     if (encoded_size(value) > items_.room()) return false;
+    if (role == item_role::key || !is_scalar_item<Value>) note_key();
     items_.commit(encode(items_.end(), role, value));
     return true;
   }
@@ -77,6 +91,7 @@ class draft {
 
   // Starts a nested value, and returns what end_nested() takes once its inner items are added.
   std::size_t begin_nested(item_role role, nested_kind kind) noexcept {
+    note_key();
     const std::size_t start = items_.size();
     if (nested_item_overhead > items_.room() && !grow_or_omit(role, nested_item_overhead))
       return no_text;
@@ -92,6 +107,7 @@ class draft {
   // Takes back what has been added since items() had this size.
   void truncate(std::size_t size) noexcept {
     items_.truncate(size);
+    first_key_ = 0;
     end_text();
   }
 
@@ -101,12 +117,17 @@ class draft {
     items_.truncate(0);
     streaming = must_stop = false;
     lead_size = 0;
+    first_key_ = SIZE_MAX;
     end_text();
   }
 
  private:
   static constexpr std::size_t no_text = SIZE_MAX;
   static constexpr std::string_view omission = "[left out: too large]";
+
+  SOTTO_DETAIL_INLINE void note_key() noexcept {
+    if (first_key_ == SIZE_MAX) first_key_ = items_.size();
+  }
 
   SOTTO_DETAIL_COLD bool grow(std::size_t count) noexcept {
     if (items_.size() > size_limit || count > size_limit - items_.size()) return false;
@@ -122,6 +143,7 @@ class draft {
   }
 
   buffer items_;
+  std::size_t first_key_ = SIZE_MAX;  // the offset of keyed_items(), or that of an earlier item
   // These are the offsets of the open text. It is open only while it ends where the items do.
   std::size_t text_start_ = 0;
   std::size_t text_end_ = no_text;

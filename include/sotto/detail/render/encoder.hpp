@@ -12,7 +12,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// It caches the time and the sites' texts and has no lock, so its owner must serialise the calls.
+// It caches the texts of the time, the sites and common fields, and has no lock, so its owner must
+// serialise the calls.
 class encoder {
  public:
   // A bad format gives text, and an error().
@@ -39,8 +40,8 @@ class encoder {
 
   // Appends the record and a newline. For a collector, a very large record takes several lines.
   SOTTO_DETAIL_INLINE void render(buffer& out, const resolved_record& record) {
-    if (is_unlimited_layout_) return structured_.render(out, record, zones_);
-    if (is_text_) return render_text(out, record, zones_.local);
+    if (is_unlimited_layout_) return structured_.render(out, record, zones_, leading_);
+    if (is_text_) return render_text(out, record, zones_.local, &leading_);
     structured_.chosen() ? render_within_limit(out, record) : render_pattern(out, record);
   }
 
@@ -53,7 +54,9 @@ class encoder {
   }
 
   SOTTO_DETAIL_OUTLINE void render_within_limit(buffer& out, const resolved_record& record) {
-    const auto render = [&](const resolved_record& part) { structured_.render(out, part, zones_); };
+    const auto render = [&](const resolved_record& part) {
+      structured_.render(out, part, zones_, leading_);
+    };
     append_in_parts(out, record, structured_.chosen()->line_limit, render);
   }
 
@@ -63,6 +66,7 @@ class encoder {
   bool is_compact_ = false;
   pattern pattern_;
   calendars zones_;
+  leading_fields leading_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -1,10 +1,12 @@
 // Redaction: which keys are secret, and copying items with the values of those keys hidden.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <utility>
 
+#include "../base/hash.hpp"
 #include "../base/split.hpp"
 #include "../filter/path.hpp"
 #include "nested.hpp"
@@ -21,16 +23,22 @@ class redactor {
   // Commas separate the patterns. In each, `*` stands for any text.
   SOTTO_DETAIL_COLD explicit redactor(std::string_view patterns) {
     while (!patterns.empty()) {
-      fmt::memory_buffer storage;
-      patterns_.append(without_separators(trim(take_until(patterns, ',')), storage)).append(",");
+      std::string_view pattern = trim(take_until(patterns, ','));
+      add_pattern(patterns_, pattern);
+      // The members of `user` are hidden with it, or the last part of `user.*` would hide any key.
+      if (pattern.ends_with(".*"))
+        add_pattern(patterns_, pattern = pattern.substr(0, pattern.size() - 2));
+      if (const std::size_t dot = pattern.rfind('.'); dot != std::string_view::npos)
+        add_pattern(last_parts_, pattern.substr(dot + 1));
     }
   }
 
   bool empty() const noexcept { return patterns_.empty(); }
 
   // A key may be of any type, such as a wide string or a described enum. One that was cut short
-  // cannot be read, and so counts as secret.
-  SOTTO_DETAIL_OUTLINE bool is_secret(const item& key) const {
+  // cannot be read, and so counts as secret. One that `is_inner`, as a member's is, need match only
+  // the last part of a dotted pattern.
+  SOTTO_DETAIL_OUTLINE bool is_secret(const item& key, bool is_inner) const {
     if (has_kind(key, nested_kind::mark)) return true;
     buffer printed;
     if (key.type != item_type::text) append_argument(printed, key);
@@ -38,15 +46,75 @@ class redactor {
     const std::string_view whole =
         without_separators(key.type == item_type::text ? key.text() : printed.view(), storage);
     const std::size_t dot = whole.rfind('.');
-    return matches(whole) || (dot != std::string_view::npos && matches(whole.substr(dot + 1)));
+    const std::string_view last = dot == std::string_view::npos ? whole : whole.substr(dot + 1);
+    return matches(patterns_, whole) ||
+           (dot != std::string_view::npos && matches(patterns_, last)) ||
+           (is_inner && matches(last_parts_, last));
+  }
+
+  // Returns false only if append_redacted() would change nothing. It allocates nothing, and is
+  // quick for keys that it has seen before, so that a statement can ask it about every record.
+  SOTTO_DETAIL_INLINE bool may_hold_secret(std::string_view items) const noexcept {
+    return search(items, 0);
   }
 
   // Appends the items, with a mark in place of each value that has a secret key.
   void append_redacted(buffer& out, std::string_view items) const {
-    empty() ? append_text(out, items) : append_inner(out, items, false, 0);
+    empty() || !may_hold_secret(items) ? append_text(out, items)
+                                       : append_inner(out, items, false, 0);
   }
 
  private:
+  // A key that has been found not to be secret.
+  struct harmless_key {
+    std::uint8_t size = 0;
+    char text[31]{};
+  };
+  static constexpr std::size_t harmless_count = 128;
+
+  SOTTO_DETAIL_INLINE bool search(std::string_view items, int depth) const noexcept {
+    item_reader reader(items);
+    for (item next{};;) {
+      if (std::string_view key; reader.read(item_role::key, key) && may_be_secret(key)) return true;
+      if (!reader.read(next)) return false;
+      // Only printing it would tell whether a key that is no text is secret.
+      if (SOTTO_DETAIL_UNLIKELY(next.role == item_role::key)) return true;
+      if (SOTTO_DETAIL_UNLIKELY(next.type == item_type::nested) && search(next.nested(), depth))
+        return true;
+      if (reader.rest().empty()) return false;
+    }
+  }
+
+  SOTTO_DETAIL_OUTLINE bool search(nested_value value, int depth) const noexcept {
+    item first{};
+    const bool has_key =
+        value.kind() == nested_kind::tuple && item_reader(value.items()).read(first);
+    return depth > nesting_limit ||
+           (has_key && (first.type != item_type::text || may_be_secret(first.text()))) ||
+           search(value.items(), depth + 1);
+  }
+
+  // A key's size and its two ends choose its place in the cache, in half the time of hash_text().
+  SOTTO_DETAIL_INLINE bool may_be_secret(std::string_view key) const noexcept {
+    if (SOTTO_DETAIL_UNLIKELY(key.empty())) return true;
+    const std::size_t first = static_cast<unsigned char>(key.front());
+    const std::size_t last = static_cast<unsigned char>(key.back());
+    harmless_key& known = harmless_[(9 * first + 4 * last + key.size()) % harmless_count];
+    return SOTTO_DETAIL_UNLIKELY(known.size != key.size() || !same_bytes(known.text, key)) &&
+           may_be_new_secret(key, known);
+  }
+
+  SOTTO_DETAIL_OUTLINE bool may_be_new_secret(std::string_view key,
+                                              harmless_key& place) const noexcept {
+    // is_secret() would allocate for a longer key.
+    if (key.size() > fmt::inline_buffer_size) return true;
+    const auto size = static_cast<std::uint32_t>(key.size());
+    if (is_secret({item_role::key, item_type::text, size, key.data()}, true)) return true;
+    if (size <= sizeof place.text)
+      place.size = static_cast<std::uint8_t>(key.copy(place.text, size));
+    return false;
+  }
+
   // Leaves out `_` and `-`, unless the name has nothing else. The result may lie in `storage`.
   SOTTO_DETAIL_OUTLINE static std::string_view without_separators(std::string_view name,
                                                                   fmt::memory_buffer& storage) {
@@ -56,8 +124,13 @@ class redactor {
     return storage.size() == 0 ? name : std::string_view(storage.data(), storage.size());
   }
 
-  bool matches(std::string_view name) const noexcept {
-    for (std::string_view rest = patterns_; !rest.empty();) {
+  SOTTO_DETAIL_COLD static void add_pattern(std::string& patterns, std::string_view pattern) {
+    fmt::memory_buffer storage;
+    patterns.append(without_separators(pattern, storage)).append(",");
+  }
+
+  static bool matches(std::string_view patterns, std::string_view name) noexcept {
+    for (std::string_view rest = patterns; !rest.empty();) {
       if (name_matches(take_until(rest, ','), name, letter_case::ignored)) return true;
     }
     return false;
@@ -82,11 +155,13 @@ class redactor {
         end_nested(out, start);
       }
       const bool is_key = std::exchange(starts_with_key, false) || next.role == item_role::key;
-      follows_secret = is_key && is_secret(next);
+      follows_secret = is_key && is_secret(next, depth > 0);
     }
   }
 
-  std::string patterns_;  // Each has been through without_separators(), and ends with a comma.
+  std::string patterns_;    // Each has been through without_separators(), and ends with a comma.
+  std::string last_parts_;  // The same for the part after the last dot, of those that have one.
+  mutable harmless_key harmless_[harmless_count];  // a cache, by hash
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -27,7 +27,8 @@ class structured_encoder {
     texts_.reserve(texts_size);
   }
 
-  SOTTO_DETAIL_OUTLINE void render(buffer& out, const resolved_record& record, calendars& zones) {
+  SOTTO_DETAIL_OUTLINE void render(buffer& out, const resolved_record& record, calendars& zones,
+                                   leading_fields& leading) {
     const layout& format = *layout_;
     const std::uint64_t key = record.origin.hash() ^ record.thread.process;
     site_text& known = cache_[key % cache_size];
@@ -37,12 +38,21 @@ class structured_encoder {
     at = format.syntax != value_syntax::otlp ? zones.utc.write_stamp(at, record.time)
                                              : write_nanoseconds(at, record.time);
     at = buffer::copy_padded(at, known.parts[1]);
-    const bool has_scopes = starts_with_scopes(record.items);
+    std::string_view items = record.items;
+    bool has_scopes = starts_with_scopes(items);
+    if (SOTTO_DETAIL_UNLIKELY(has_scopes) && item_reader(items).next_is(item_role::key)) {
+      out.commit(at);
+      items.remove_prefix(leading.match(items, out, [&out, this](std::string_view fields) {
+        field_writer(out, *layout_).append_fields(*fields_, fields);
+      }));
+      at = out.reserve(known.size + 2 * number_size_limit);
+      has_scopes = starts_with_scopes(items);
+    }
     if (is_thread_first_) {
       at = record.thread.write_id(at);
       if (SOTTO_DETAIL_UNLIKELY(has_scopes)) {
         out.commit(at);
-        append_context(out, record.items);
+        append_context(out, items);
         at = out.reserve(known.size + buffer::padding);
       }
       at = buffer::copy_padded(at, known.parts[2]);
@@ -50,7 +60,7 @@ class structured_encoder {
     out.commit(at);
 
     const std::size_t start = out.size();
-    const bool has_fields = append_message(out, record.origin.plan(), record.items);
+    const bool has_fields = append_message(out, record.origin.plan(), items);
     drop_final_newline(out, start);
     if (SOTTO_DETAIL_UNLIKELY(!is_plain<true>(out.view(start))))
       escape_value_from(out, start, format.syntax);
@@ -59,13 +69,21 @@ class structured_encoder {
     if (!is_thread_first_) at = record.thread.write_id(buffer::copy_padded(at, known.parts[2]));
     out.commit(buffer::copy_padded(at, known.parts[3]));
     const bool is_context_due = has_scopes && !is_thread_first_;
-    if (!is_context_due && !has_fields) return;
-    const std::string_view last = known.parts[3];
+    const bool has_leading = items.size() != record.items.size();
+    const bool has_any_field = has_fields || has_leading;
+    if (!is_context_due && !has_any_field) return;
     out.truncate(out.size() - known.size_after_fields);
-    if (is_context_due) append_context(out, record.items);
-    if (has_fields) field_writer(out, format).append_fields(*fields_, record.items);
-    append_text(out, last.substr(last.size() - (has_fields ? known.size_after_service
-                                                           : known.size_after_fields)));
+    if (is_context_due) append_context(out, items);
+    if (has_fields) {
+      field_writer writer(out, format);
+      if (!has_leading || !writer.append_after(leading, *fields_, items))
+        writer.append_fields(*fields_, record.items);
+    } else if (has_leading) {
+      out.append_padded(leading.text());
+    }
+    const std::string_view last = known.parts[3];
+    const std::size_t rest = has_any_field ? known.size_after_service : known.size_after_fields;
+    out.append_padded({last.data() + last.size() - rest, rest});
   }
 
  private:

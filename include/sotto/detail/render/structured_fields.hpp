@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "indexed_fields.hpp"
+#include "leading_fields.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -19,7 +20,34 @@ class field_writer {
   SOTTO_DETAIL_OUTLINE void append_fields(const line_step& step, std::string_view items) {
     const distinct_fields fields(items);
     if (!layout_.trace_id.empty()) return append_for_collector(step, fields);
-    bool is_open = false;
+    append_plainly(step, fields, false);
+  }
+
+  // Does the same for a record that begins with the `known` fields, and whose other items these
+  // are. Returns false, having appended nothing, if the other fields may change the known ones'
+  // text.
+  SOTTO_DETAIL_OUTLINE bool append_after(const leading_fields& known, const line_step& step,
+                                         std::string_view items) {
+    if (!layout_.trace_id.empty()) return false;
+    const distinct_fields fields(items);
+    for (const auto& field : fields) {
+      if (known.may_have_key(field.key.text())) return false;
+    }
+    out_.append_padded({known.text().data(), known.text().size() - step.after.size()});
+    append_plainly(step, fields, true);
+    return true;
+  }
+
+ private:
+  static constexpr std::size_t trace_digits = 32;
+  static constexpr std::size_t span_digits = 16;
+
+  bool is_otlp() const noexcept { return layout_.syntax == value_syntax::otlp; }
+  void put(std::string_view text) { append_text(out_, text); }
+  void put(char c) { out_.append(c); }
+
+  SOTTO_DETAIL_INLINE void append_plainly(const line_step& step, const distinct_fields& fields,
+                                          bool is_open) {
     for (const auto& [key, value] : fields) {
       if (layout_.syntax == value_syntax::logfmt) {
         append_pair(key, value);
@@ -31,14 +59,6 @@ class field_writer {
     }
     if (is_open) put(step.after);
   }
-
- private:
-  static constexpr std::size_t trace_digits = 32;
-  static constexpr std::size_t span_digits = 16;
-
-  bool is_otlp() const noexcept { return layout_.syntax == value_syntax::otlp; }
-  void put(std::string_view text) { append_text(out_, text); }
-  void put(char c) { out_.append(c); }
 
   SOTTO_DETAIL_OUTLINE void append_for_collector(const line_step& step,
                                                  const distinct_fields& fields) {

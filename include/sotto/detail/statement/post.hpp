@@ -70,9 +70,12 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded(producer& self, ro
 // system call and no atomic read-modify-write.
 
 // Returns where the items go, or null if the record must take the slow path. Up to
-// scope_cache::step bytes past their end may be written too.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
-                                                          site_id site, std::size_t size) noexcept {
+// scope_cache::step bytes past their end may be written too. If the producer `edits`, the caller
+// must have found no secret in the items, and must write the process's fields before them. The
+// search comes first, since a recording shows even the bytes that were never published.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_edited_record(producer& self, route destination,
+                                                                 site_id site,
+                                                                 std::size_t size) noexcept {
   constexpr std::size_t slack = scope_cache::step;
   if (SOTTO_DETAIL_UNLIKELY(destination & self.must_submit)) return nullptr;
   if (SOTTO_DETAIL_UNLIKELY(destination & to_recorder)) {
@@ -83,6 +86,34 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route 
   }
   if (SOTTO_DETAIL_UNLIKELY(!self.queue.fits(sizeof destination + size + slack))) return nullptr;
   return store(self.queue.begin(site, sizeof destination + size), destination);
+}
+
+// Does the same for a caller that leaves any editing to port::submit.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
+                                                          site_id site, std::size_t size) noexcept {
+  return SOTTO_DETAIL_UNLIKELY(self.edits) ? nullptr
+                                           : begin_edited_record(self, destination, site, size);
+}
+
+// Whether the value is sure to need no redaction. Numbers and strings have no keys.
+template <class Plain>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool has_no_secret(
+    [[maybe_unused]] const producer& self, [[maybe_unused]] const Plain& value) noexcept {
+  if constexpr (is_scalar_item<Plain>) {
+    return true;
+  } else if constexpr (one_of<Plain, encoded_items>) {
+    return !self.may_hold_secret || value.bytes.empty() || !self.may_hold_secret(self, value.bytes);
+  } else {
+    return !self.may_hold_secret;
+  }
+}
+
+// Copies the process's fields and the scopes' items. It does not copy in steps, since the bytes
+// after those items may be the secret of a scope that has closed.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void copy_edited_lead(const producer& self,
+                                                              char* to) noexcept {
+  to = copy_bytes(to, self.process_fields);
+  if (!self.scopes.items.empty()) copy_bytes(to, self.scopes.items);
 }
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, route destination,
@@ -141,15 +172,30 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) {
   the_port().submit(this_producer(), record->destination, record->site, record->items());
 }
 
+// A record that describes its own site is left to port::submit, since its fields go after that.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_edited_draft(producer& self, draft* record) {
+  const std::string_view content = record->items();
+  const route destination = record->destination;
+  const bool is_ready = (destination & self.must_submit) == 0 && record->site != self_described &&
+                        has_no_secret(self, encoded_items{record->keyed_items()});
+  const std::size_t size = self.process_fields.size() + content.size();
+  char* const items =
+      is_ready ? begin_edited_record(self, destination, record->site, size) : nullptr;
+  if (SOTTO_DETAIL_UNLIKELY(!items)) return submit_draft(record);
+  copy_bytes(copy_bytes(items, self.process_fields), content);
+  self.return_draft(*record);
+  publish(self, destination, items);
+}
+
 // Sends the record on its route, and gives the draft back to the pool.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) {
   producer* self = producer_if_cached();
+  if (SOTTO_DETAIL_UNLIKELY(!self || self->spare_draft_count >= producer::spare_draft_limit))
+    return submit_draft(record);
+  if (SOTTO_DETAIL_UNLIKELY(self->edits)) return post_edited_draft(*self, record);
   const std::string_view content = record->items();
   const route destination = record->destination;
-  char* const items =
-      SOTTO_DETAIL_LIKELY(self && self->spare_draft_count < producer::spare_draft_limit)
-          ? begin_record(*self, destination, record->site, content.size())
-          : nullptr;
+  char* const items = begin_record(*self, destination, record->site, content.size());
   if (SOTTO_DETAIL_UNLIKELY(!items)) return submit_draft(record);
   copy_bytes(items, content);
   self->return_draft(*record);
@@ -197,14 +243,29 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std:
   const site_id site = site_id_of(call, format);
   producer* self = producer_if_cached();
   if (SOTTO_DETAIL_UNLIKELY(!self)) return false;
-  const scope_cache& scopes = self->scopes;
+  scope_cache& scopes = self->scopes;
   if (SOTTO_DETAIL_UNLIKELY(scopes.version) && !scopes.is_current()) return false;
-  const std::size_t lead = scopes.items.size();
+  std::size_t lead = scopes.items.size();
+  if (SOTTO_DETAIL_UNLIKELY(self->edits)) {
+    if (SOTTO_DETAIL_UNLIKELY(lead != 0 && !scopes.has_no_secret)) {
+      scopes.has_no_secret = has_no_secret(*self, encoded_items{scopes.items});
+      if (!scopes.has_no_secret) return false;
+    }
+    if (!(has_no_secret(*self, plain) && ...)) return false;
+    lead += self->process_fields.size();
+  }
   const route destination = call.destination.load(std::memory_order_relaxed);
-  char* const items = begin_record(*self, destination, site, (encoded_size(plain) + ... + lead));
+  char* const items =
+      begin_edited_record(*self, destination, site, (encoded_size(plain) + ... + lead));
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
-  for (std::size_t at = 0; SOTTO_DETAIL_UNLIKELY(at < lead); at += scope_cache::step)
-    std::memcpy(items + at, scopes.items.data() + at, scope_cache::step);
+  if (SOTTO_DETAIL_UNLIKELY(lead != 0)) {
+    if (self->edits) {
+      copy_edited_lead(*self, items);
+    } else {
+      for (std::size_t at = 0; at < lead; at += scope_cache::step)
+        std::memcpy(items + at, scopes.items.data() + at, scope_cache::step);
+    }
+  }
   [[maybe_unused]] char* to = items + lead;
   ((to = encode(to, item_role::argument, plain)), ...);
   publish(*self, destination, items);
