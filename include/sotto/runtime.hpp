@@ -7,4 +7,5 @@
 #include "detail/output/relay_output.hpp"
 #include "detail/output/subscription_queue.hpp"
 #include "detail/process/entry_points.hpp"
+#include "detail/process/span_entry_points.hpp"
 #include "detail/statement/slow_post.hpp"

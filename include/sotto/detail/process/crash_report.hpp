@@ -80,14 +80,19 @@ class SOTTO_DETAIL_LOCAL crash_report {
 
   SOTTO_DETAIL_COLD void write_history() {
     const recorder* const history = outputs_work_ ? engine_.recording_for_crash() : nullptr;
-    const std::string lines = history ? history_text(*history, reported_history) : std::string();
+    if (!history) return;
+    write_section("Open spans:\n", open_spans_text(*history));
+    write_section("Recent history:\n", history_text(*history, reported_history));
+  }
+
+ private:
+  SOTTO_DETAIL_COLD void write_section(std::string_view title, std::string_view lines) {
     if (lines.empty()) return;
-    begin("Recent history:\n");
+    begin(title);
     add(lines);
     send();
   }
 
- private:
   // Starts a record, in place of any that an abandoned part has left.
   SOTTO_DETAIL_COLD void begin(std::string_view text) {
     items_.truncate(0);

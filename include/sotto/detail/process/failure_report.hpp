@@ -44,13 +44,15 @@ class SOTTO_DETAIL_LOCAL failure_report {
     const host_guard guard;
     const recording_handle source = engine_.recording();
     if (!source) return;
-    constexpr std::string_view title = "Recent history:\n";
+    const auto write_for = [&](route outputs, route reader) {
+      write_section(outputs, "Open spans:\n", open_spans_text(*source, reader));
+      write_section(outputs, "Recent history:\n", history_text(*source, reported_history, reader));
+    };
     const route exclusive = destination_ & source->claims().sinks();
-    write_section(destination_ & ~exclusive, title, history_text(*source, reported_history));
+    write_for(destination_ & ~exclusive, 0);
     for (route rest = exclusive; rest != 0; rest &= rest - 1) {
       const route sink = rest & (0 - rest);
-      write_section((destination_ & ~every_bit) | sink, title,
-                    history_text(*source, reported_history, sink));
+      write_for((destination_ & ~every_bit) | sink, sink);
     }
   }
 

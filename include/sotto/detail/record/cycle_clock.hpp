@@ -62,6 +62,15 @@ class cycle_clock {
                                      static_cast<std::uint64_t>(to_ns(stamp - anchor_.stamp)));
   }
 
+  // A span needs both times of one stamp, which must be fresh.
+  std::int64_t to_steady(std::int64_t stamp) const noexcept {
+    const auto cycles = static_cast<std::uint64_t>(stamp - anchor_.stamp);
+    return anchor_.steady + static_cast<std::int64_t>(cycles * rate_ >> 32);
+  }
+  std::int64_t wall_at(std::int64_t steady) const noexcept {
+    return anchor_.wall + (steady - anchor_.steady);
+  }
+
  private:
   static constexpr std::int64_t one_ms = 1'000'000;
 

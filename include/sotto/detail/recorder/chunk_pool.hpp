@@ -43,6 +43,7 @@ class chunk_pool {
 
   std::size_t page_size() const noexcept { return page_size_; }
   std::uint32_t page_count() const noexcept { return page_count_; }
+  char* end() const noexcept { return pages_ + page_count_ * page_size_; }
   const chunk_entry& entry(std::uint32_t page) const noexcept { return directory_[page]; }
 
   // The bytes from the start of a page to the end of the last page.

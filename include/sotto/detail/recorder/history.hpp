@@ -1,6 +1,6 @@
-// A recording's newest records as text, read back by the process that writes it. The time that this
-// takes follows the number of threads and of records asked for or left out, not the recording's
-// size.
+// A recording's newest records and its open spans as text, read back by the process that writes it.
+// The time that this takes follows the number of threads and of records asked for or left out, not
+// the recording's size.
 #pragma once
 
 #include <optional>
@@ -179,6 +179,47 @@ SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t r
     const thread_label label(0, static_cast<std::uint32_t>(thread), {});
     render_text(lines, {*origin, label, previous, items.rest()}, local);
   }
+  return std::string(lines.view());
+}
+
+// The beginnings of the open spans as text: thread by thread, and outermost first. `reader` is as
+// for history_text. It takes no lock.
+SOTTO_DETAIL_COLD std::string open_spans_text(const recorder& source, route reader = 0) {
+  struct place {
+    std::uint32_t thread;
+    std::uint64_t id;
+    const span_slot* slot;
+  };
+  array<place> sorted;  // by insertion, since std::sort would slow every header-only build
+  kept_beginning kept{};
+  for (const span_slot& slot : source.spans().used()) {
+    const std::uint64_t id = slot.read(kept);
+    if (id == 0) continue;
+    place* at = &sorted.push_back({});
+    for (; at != sorted.begin() &&
+           (at[-1].thread != kept.thread ? at[-1].thread > kept.thread : at[-1].id > id);
+         --at) {
+      *at = at[-1];
+    }
+    *at = {kept.thread, id, &slot};
+  }
+
+  buffer lines;
+  calendar local(time_zone::local);
+  prepared_site shown;
+  for (const place& each : sorted) {
+    if (each.slot->read(kept) != each.id) continue;
+    item_reader items(kept.items());
+    const prepared_site* const found = source.find_site(kept.header.site, items, shown);
+    if (!found || found == &shown) continue;
+    if (kept.header.time <= source.claims().hidden_until(*found, reader)) continue;
+    site origin = *found;
+    if (kept.is_text != 0) origin.format = {};
+    shown.assign(origin);
+    render_text(lines, {shown, {0, kept.thread, {}}, kept.header.time, items.rest()}, local);
+  }
+  const std::uint32_t rest = source.spans().unkept();
+  if (rest != 0) append_text(lines, concat({"and ", rest, " more that were not kept\n"}));
   return std::string(lines.view());
 }
 

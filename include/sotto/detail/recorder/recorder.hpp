@@ -14,6 +14,7 @@
 #include "chunk_pool.hpp"
 #include "claims.hpp"
 #include "recording_files.hpp"
+#include "span_table.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -28,7 +29,8 @@ class recorder {
         sites_(sites),
         claims_(claims),
         chunks_(own_header(), memory_.data() + sizeof(recording_header) + sites_capacity(),
-                memory_.size() - sizeof(recording_header) - sites_capacity()),
+                memory_.size() - sizeof(recording_header) - sites_capacity() - spans_size()),
+        spans_(own_header(), chunks_.end(), spans_size()),
         clock_offset_(wall_time() - steady_time()),
         site_writer_(own_header().sites_size) {
     own_header().process = process_id();
@@ -46,6 +48,8 @@ class recorder {
 
   const claim_list& claims() const noexcept { return claims_; }
   const chunk_pool& chunks() const noexcept { return chunks_; }
+  const span_table& spans() const noexcept { return spans_; }
+  span_table& spans() noexcept { return spans_; }
 
   // How far the wall clock has stepped back since the recording began.
   std::int64_t clock_step() const noexcept { return clock_offset_ - (wall_time() - steady_time()); }
@@ -97,6 +101,7 @@ class recorder {
     return memory_.size() / 8 < limit ? memory_.size() / 1024 * 128 : limit;
   }
   std::size_t sites_capacity() const noexcept { return eighth(16 << 20); }
+  std::size_t spans_size() const noexcept { return span_table::size_in(memory_.size()); }
   std::size_t largest_record() const noexcept { return eighth(1 << 20); }
 
   // Writes a record as it is, in a new chunk if need be. Returns false if there is no room for it.
@@ -170,6 +175,7 @@ class recorder {
   const site_table& sites_;
   const claim_list& claims_;
   chunk_pool chunks_;
+  span_table spans_;
   std::int64_t clock_offset_;
 
   ranked_mutex mutex_{lock_rank::recording};  // also guards changes to chunks_

@@ -1,9 +1,9 @@
 // The layout of a flight recording. docs/recording-format.md is its specification: a released
 // version never changes.
 //
-//   +--------+-------+-----------+--------+--------+-----+
-//   | header | sites | directory | page 0 | page 1 | ... |
-//   +--------+-------+-----------+--------+--------+-----+
+//   +--------+-------+-----------+--------+--------+-----+------------+
+//   | header | sites | directory | page 0 | page 1 | ... | span slots |
+//   +--------+-------+-----------+--------+--------+-----+------------+
 //
 // A chunk is a run of pages that holds one thread's records. The directory has an entry for each
 // page, which describes the chunk that starts there, if any. A thread's chunks form its stream.
@@ -42,7 +42,8 @@ struct recording_header {
   std::atomic<std::uint64_t> last_serial;  // of the chunk that was opened last
   std::atomic<run_ending> ending;
   std::atomic<trim_stage> trimming;
-  char reserved[6];
+  std::atomic<std::uint16_t> span_slots;    // how many have been used; see record/span_slot.hpp
+  std::atomic<std::uint32_t> unkept_spans;  // open spans that have no slot
 };
 
 inline constexpr std::uint32_t no_page = UINT32_MAX;

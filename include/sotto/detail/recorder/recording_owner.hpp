@@ -113,6 +113,8 @@ class thread_recorder {
   // Whether the thread has joined any recording.
   explicit operator bool() const noexcept { return recording_ != nullptr; }
 
+  const recording_handle& handle() const noexcept { return recording_; }
+
   // Whether it has joined the owner's current one.
   bool is_in(const recording_owner& owner) const noexcept {
     return recording_ && recording_ == owner.current();

@@ -8,6 +8,7 @@
 
 #include "../platform/file_space.hpp"
 #include "../platform/folder.hpp"
+#include "../record/span_slot.hpp"
 #include "recording.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -83,7 +84,7 @@ class stored_recording {
                          static_cast<std::uint8_t>(stage));
   }
 
-  // Releases the gaps between the chunks, and the unused ends of the sites and of the directory.
+  // Releases the gaps between the chunks, and the unused end of each other part.
   void release_unused(const file& target) const noexcept {
     std::uint64_t end_of_records = pages_offset();
     std::uint64_t end_of_entries = directory_offset();
@@ -100,6 +101,11 @@ class stored_recording {
       release_blocks(target, end_of_records, start);
       if (start + size > end_of_records) end_of_records = start + size;
       end_of_entries = offset + sizeof(chunk_entry);
+    }
+    if (const std::uint64_t slots = header_.span_slots.load(); slots != 0) {
+      const std::uint64_t start = pages_offset() + header_.page_count * header_.page_size;
+      release_blocks(target, end_of_records, start);
+      end_of_records = start + slots * sizeof(span_slot);
     }
     release_blocks(target, end_of_records, status_.size);
     release_blocks(target, end_of_entries, pages_offset());
