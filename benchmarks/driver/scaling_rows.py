@@ -56,6 +56,7 @@ def growth() -> Iterator[Row]:
         ("flush after {:,} threads have ended", "µs", "flush_us", "threads", 200, 1.5),
         ("Memory kept after {:,} threads", "MB", "kept_megabytes", "threads", 200, 10),
         ("A JSON record of {:,} fields", "ms", "ms", "fields", 1000, 15),
+        ("A record in {:,} contexts of objects", "ms", "ms", "contexts", 1000, 15),
         ("set_spec, 1,000 entries and {:,} files", "ms", "ms", "files", 1600, 15),
         ("Another thread meanwhile, {:,} files", "ms", "held_ms", "files", 1600, 10),
         ("recent_history(100), of {} MiB", "µs", "us", "history", 4, 1.5),

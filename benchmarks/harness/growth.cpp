@@ -79,6 +79,19 @@ void many_fields(int count) {
   while (!fields.empty()) fields.pop_back();
 }
 
+struct nesting {
+  int depth;
+};
+int sotto_describe(const nesting& value) { return value.depth; }
+
+// One record is logged inside that many contexts, each of which refers to an object.
+void nested_contexts(int count) {
+  if (count == 0) return report("ms", best_nanoseconds(5, [] { SOTTO_INFO("record"); }) / 1e6);
+  const nesting object{count};
+  SOTTO_CONTEXT("{}", object);
+  nested_contexts(count - 1);
+}
+
 // A spec of 1,000 entries is set over that many files, while another thread goes on logging.
 void many_files(int count) {
   for (int i = 0; i < count; ++i)
@@ -144,8 +157,9 @@ void dated_rotation(int count) { rotate_beside(count, "app-%Y.log", "app-2020.{}
 
 void measure(const arguments& args) {
   const std::map<std::string, void (*)(int)> scenarios{
-      {"threads", after_threads}, {"fields", many_fields},         {"files", many_files},
-      {"history", history},       {"numbered", numbered_rotation}, {"dated", dated_rotation}};
+      {"contexts", nested_contexts}, {"threads", after_threads}, {"fields", many_fields},
+      {"files", many_files},         {"history", history},       {"numbered", numbered_rotation},
+      {"dated", dated_rotation}};
   std::filesystem::current_path(args.text("folder"));
   sotto::configure({.mode = sotto::delivery_mode::async, .file = "/dev/null"});
   scenarios.at(args.text("scenario"))(args.number("count"));

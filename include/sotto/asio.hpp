@@ -9,11 +9,12 @@
 //   asio::co_spawn(sotto::context_executor(io.get_executor()), serve(std::move(peer), id),
 //                  asio::detached);
 //
-// Include this after the library's own headers, so that it can tell which of the two is in use.
+// Include this after the library's own headers, so that it can tell which of the two is in use, and
+// before any code that calls bind_executor, so that a coroutine keeps its scopes when it hops.
 #pragma once
 
 #include "context.hpp"
-#include "detail/contexts/task_executor.hpp"
+#include "detail/contexts/bound_tokens.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI {
 

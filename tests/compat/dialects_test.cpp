@@ -204,7 +204,14 @@ TEST_CASE("a glog check obeys SOTTO_ON_FATAL") {
 TEST_CASE("logged text stays text in glog's lines, and a raw line says that it was cut") {
   const auto child = support::run_scenario("glog_odd_text");
   CHECK_THAT(child.err, ContainsSubstring("] (null)\n    I20260101 forged\\x1b\n"));
+  CHECK_THAT(child.err, ContainsSubstring("RAW: \\x1b[31m\n    I20260101 forged\nI0"));
   CHECK_THAT(child.err, support::EndsWith("xxx [cut]\n"));
+}
+
+TEST_CASE("an operator<< that throws does not cancel a failed check") {
+  const auto child = support::run_scenario("glog_operand_throws");
+  CHECK(child.signal == SIGABRT);
+  CHECK_THAT(child.err, ContainsSubstring("([exception: no] vs. [exception: no])"));
 }
 
 TEST_CASE("GOOGLE_STRIP_LOG drops records, but LOG still evaluates its operands") {

@@ -166,6 +166,21 @@ CHILD_SCENARIO(glog_sink_removes_itself) {
   LOG(INFO) << "heard " << sink.sent;
 }
 
+namespace {
+struct throws_when_printed {
+  bool operator==(const throws_when_printed&) const = default;
+};
+std::ostream& operator<<(std::ostream&, throws_when_printed) { throw std::runtime_error("no"); }
+}  // namespace
+
+CHILD_SCENARIO(glog_operand_throws) {
+  try {
+    CHECK_NE(throws_when_printed(), throws_when_printed());
+  } catch (const std::runtime_error&) {
+    std::cout << "the check was cancelled";
+  }
+}
+
 CHILD_SCENARIO(glog_throws) {
   try {
     CHECK_LT(2, 1) << "thrown";
@@ -176,6 +191,7 @@ CHILD_SCENARIO(glog_throws) {
 
 CHILD_SCENARIO(glog_odd_text) {
   LOG(INFO) << static_cast<const char*>(nullptr) << "\nI20260101 forged\x1b";
+  RAW_LOG(INFO, "%s", "\x1b[31m\nI20260101 forged\n");
   RAW_LOG(INFO, "%s", std::string(4000, 'x').c_str());
 }
 

@@ -7,6 +7,7 @@ them back, or for `otel` as they were logged.
 import base64
 import importlib
 import json
+import math
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -56,8 +57,17 @@ def _logfmt(text: str) -> Content:
     return _flat(line["msg"], line["file"], line, own)
 
 
+def _any_value(holder: Any) -> Any:
+    """Bytes and NaN come back as `json` writes them."""
+    value = getattr(holder, holder.WhichOneof("value"))
+    if isinstance(value, bytes):
+        _require(value.decode(errors="ignore").encode() != value, value)
+        return value.decode(errors="backslashreplace")
+    return str(value) if isinstance(value, float) and not math.isfinite(value) else value
+
+
 def _attributes(pairs: Iterable[Any]) -> Json:
-    return {x.key: getattr(x.value, x.value.WhichOneof("value")) for x in pairs}
+    return {x.key: _any_value(x.value) for x in pairs}
 
 
 def _otel(text: str) -> Content:
@@ -75,7 +85,7 @@ def _otel(text: str) -> Content:
             _require(len(bytes.fromhex(digits)) == size, text)
             pairs[name] = digits
     own = ["code.file.path", "code.line.number", "v", "thread.id", "context"]
-    return _flat(record.body.string_value, pairs["code.file.path"], pairs, own)
+    return _flat(_any_value(record.body), pairs["code.file.path"], pairs, own)
 
 
 _READERS: dict[str, Callable[[str], Content]] = {
@@ -93,6 +103,15 @@ def _is_same(value: object, expected: object) -> bool:
     if isinstance(value, int | float) and isinstance(expected, int | float):
         return float(value) == float(expected)
     return value == expected
+
+
+def _has_field(name: str, fields: Json, key: str, value: object) -> bool:
+    if name == "ecs" and key not in fields:  # An index would have refused the key.
+        others = [each for each in fields.values() if type(each) in (type(value), float)]
+        return str(value) in fields.values() or any(_is_same(each, value) for each in others)
+    if name == "gcp" and key in _IDS and type(value) is int and value != 0:
+        return bool(fields[key] == f"{value:0{2 * _IDS[key]}x}")
+    return key in fields and _is_same(fields[key], value)
 
 
 def _journal_name(key: str) -> str:
@@ -145,7 +164,7 @@ def main(name: str, reference: str, parsed: str) -> None:
             # logfmt respells keys that are not words. It and OTLP have their own forms of a map.
             is_respelled = name == "logfmt" and not (key.isascii() and key.isidentifier())
             if not is_respelled and (key != "map" or name in ("ecs", "gcp")):
-                _require(key in fields and _is_same(fields[key], value), (key, text))
+                _require(_has_field(name, fields, key, value), (key, text))
     print(f"{len(lines)} records agree")
 
 

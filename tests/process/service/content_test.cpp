@@ -81,7 +81,7 @@ class journal {
 
  private:
   std::string receive() const {
-    std::string bytes(8 << 20, '\0');
+    std::string bytes(1 << 20, '\0');
     iovec content{bytes.data(), bytes.size()};
     alignas(cmsghdr) std::array<char, CMSG_SPACE(sizeof(int))> control{};
     msghdr message{};
@@ -94,6 +94,8 @@ class journal {
       int file = -1;
       std::memcpy(&file, control.data() + CMSG_LEN(0), sizeof file);
       CHECK((fcntl(file, F_GET_SEALS) & F_SEAL_WRITE) != 0);
+      bytes.resize(static_cast<std::size_t>(lseek(file, 0, SEEK_END)));
+      REQUIRE(bytes.size() <= 32 << 20);  // journald drops a larger entry.
       size = pread(file, bytes.data(), bytes.size(), 0);
       close(file);
     }
@@ -242,6 +244,23 @@ TEST_CASE("the journal gets fields as fields, and none can forge another") {
   const std::string large(5 << 20, 'x');
   SOTTO_INFO("{}", large);
   CHECK((only(server.next(), "MESSAGE") == large));
+}
+
+TEST_CASE("a record that is too large for the journal comes in parts") {
+  const support::quiet_console quiet(support::each_mode());
+  const journal server;
+  const auto sink = sotto::add_sink(sotto::journald_sink{.socket = server.path()});
+  const std::string large(33 << 20, 'x');
+  SOTTO_INFO("{}", large).with("k", 1);
+  const journal::entry first = server.next();
+  const journal::entry second = server.next();
+  CHECK((only(first, "MESSAGE") + only(second, "MESSAGE") == large));
+  CHECK(only(second, "K") == "1");
+
+  SOTTO_INFO("short").with("k", large);
+  const journal::entry cut = server.next();
+  CHECK(only(cut, "MESSAGE") == "short");
+  CHECK(only(cut, "K").ends_with("xx..."));
 }
 
 TEST_CASE("a journal that is missing is an error, and one that has gone is a counted loss") {

@@ -238,6 +238,18 @@ TEST_CASE("the end of a scope shuts out new formatters, and waits for a running 
   CHECK(support::contains(child.err, "sotto: a scope has ended while") == (formatter == "stuck"));
 }
 
+TEST_CASE("a record goes on from a scope whose formatter has changed the scopes around it") {
+  logged_lines log;
+  auto outer = std::make_unique<sotto::scoped_field<int>>("outer", 1);
+  std::unique_ptr<sotto::scoped_field<int>> next;
+  const hook closes_both{[&] { outer = nullptr, next = nullptr; }};
+  const sotto::scoped_field middle("middle", closes_both);
+  next = std::make_unique<sotto::scoped_field<int>>("next", 2);
+  const sotto::scoped_field last("last", 3);
+  SOTTO_INFO();
+  CHECK(log.take() == strings{"|||outer=1 middle=hook last=3"});
+}
+
 TEST_CASE("scopes take the arguments that statements take") {
   logged_lines log;
   struct __attribute__((packed)) header {

@@ -5,6 +5,11 @@ test('structure',
   depends: get_variable('rpc_example', []),
   kwargs: test_options)
 
+if cxx.has_header('asio.hpp')
+  test('asio-hop', executable('asio_hop_test', 'asio_hop_test.cpp', dependencies: test_dep),
+    kwargs: test_options)
+endif
+
 # The example has standalone Asio, and this has Boost's.
 has_ucontext = cxx.has_function('makecontext', prefix: '#include <ucontext.h>')
 test('contexts',

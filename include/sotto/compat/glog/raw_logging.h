@@ -12,6 +12,7 @@
 #include "../../detail/filter/path.hpp"
 #include "../../detail/platform/quiet_write.hpp"
 #include "../../detail/platform/thread.hpp"
+#include "../../detail/render/escape.hpp"
 #include "logging.h"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -25,19 +26,24 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
   }
   const int error = errno;
   constexpr std::string_view cut_mark = " [cut]\n";
-  char text[3000];
-  const std::size_t room = sizeof text - cut_mark.size();
-  // Reading the time zone takes a lock, so there is no time.
-  auto size = static_cast<std::size_t>(std::snprintf(
-      text, room, "%c00000000 00:00:00.000000 %u %.255s:%d] RAW: ",
-      *google::GetLogSeverityName(severity), thread_id(), base_name(file).data(), line));
+  char message[3000];
   std::va_list arguments;
   va_start(arguments, format);
-  size += static_cast<std::size_t>(
-      (std::max)(0, std::vsnprintf(text + size, room - size, format, arguments)));
+  const int size = (std::max)(0, std::vsnprintf(message, sizeof message, format, arguments));
   va_end(arguments);
-  const char* end = size < room ? store(text + size, '\n') : copy_bytes(text + room - 1, cut_mark);
-  write_quietly(standard_error, {text, static_cast<std::size_t>(end - text)});
+  std::string_view rest(message, (std::min)(static_cast<std::size_t>(size), sizeof message - 1));
+  if (rest.ends_with('\n')) rest.remove_suffix(1);
+
+  char line_text[sizeof message];
+  const char* const limit = std::end(line_text) - cut_mark.size() - escape_size_limit;
+  // Reading the time zone takes a lock, so there is no time.
+  char* end = line_text + std::snprintf(line_text, sizeof line_text,
+                                        "%c00000000 00:00:00.000000 %u %.255s:%d] RAW: ",
+                                        *google::GetLogSeverityName(severity), thread_id(),
+                                        base_name(file).data(), line);
+  while (!rest.empty() && end < limit) end = escape_first(end, rest, escaping::message);
+  end = rest.empty() ? store(end, '\n') : copy_bytes(end, cut_mark);
+  write_quietly(standard_error, {line_text, static_cast<std::size_t>(end - line_text)});
   errno = error;
 }
 

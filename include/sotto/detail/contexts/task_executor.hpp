@@ -1,37 +1,19 @@
 // An executor of standalone Asio or Boost.Asio that runs each function inside one task.
 #pragma once
 
+#include <optional>
 #include <type_traits>
 #include <utility>
 
+#include "asio_library.hpp"
 #include "scope.hpp"
 #include "task_handle.hpp"
 
-// Some releases of Asio keep an executor's members private, and allow only asio::query and its like
-// to call them. Standalone Asio and Boost.Asio can clash in one source file, so this uses the
-// functions of whichever the file has included already.
-#if defined(ASIO_DECL) && __has_include(<asio/query.hpp>)
-#include <asio/execution.hpp>
-#include <asio/prefer.hpp>
-#include <asio/query.hpp>
-#include <asio/require.hpp>
-#include <asio/version.hpp>
-#define SOTTO_DETAIL_ASIO ::asio
-#define SOTTO_DETAIL_ASIO_VERSION ASIO_VERSION
-#elif defined(BOOST_ASIO_DECL) && __has_include(<boost/asio/query.hpp>)
-#include <boost/asio/execution.hpp>
-#include <boost/asio/prefer.hpp>
-#include <boost/asio/query.hpp>
-#include <boost/asio/require.hpp>
-#include <boost/asio/version.hpp>
-#define SOTTO_DETAIL_ASIO ::boost::asio
-#define SOTTO_DETAIL_ASIO_VERSION BOOST_ASIO_VERSION
-#endif
-
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Each of these calls an executor's member of that name if it is public, and otherwise Asio's
-// function. It takes part in overload resolution only if one of the two is possible.
+// Some releases of Asio keep an executor's members private, and allow only asio::query and its like
+// to call them. So each of these calls the member of that name if it is public, and otherwise
+// Asio's function. It takes part in overload resolution only if one of the two is possible.
 namespace asio_calls {
 
 #define SOTTO_DETAIL_CALL_MEMBER(name)                              \
@@ -53,19 +35,17 @@ SOTTO_DETAIL_CALL_MEMBER(prefer)
 SOTTO_DETAIL_CALL_MEMBER(execute)
 
 #ifdef SOTTO_DETAIL_ASIO
-SOTTO_DETAIL_CALL_FUNCTION(query, SOTTO_DETAIL_ASIO::query)
-SOTTO_DETAIL_CALL_FUNCTION(require, SOTTO_DETAIL_ASIO::require)
-SOTTO_DETAIL_CALL_FUNCTION(prefer, SOTTO_DETAIL_ASIO::prefer)
+SOTTO_DETAIL_CALL_FUNCTION(query, ::SOTTO_DETAIL_ASIO::query)
+SOTTO_DETAIL_CALL_FUNCTION(require, ::SOTTO_DETAIL_ASIO::require)
+SOTTO_DETAIL_CALL_FUNCTION(prefer, ::SOTTO_DETAIL_ASIO::prefer)
 // From 1.25 on the member is public, and the function is deprecated or gone.
 #if SOTTO_DETAIL_ASIO_VERSION < 102500
-SOTTO_DETAIL_CALL_FUNCTION(execute, SOTTO_DETAIL_ASIO::execution::execute)
+SOTTO_DETAIL_CALL_FUNCTION(execute, ::SOTTO_DETAIL_ASIO::execution::execute)
 #endif
 #endif
 
 #undef SOTTO_DETAIL_CALL_MEMBER
 #undef SOTTO_DETAIL_CALL_FUNCTION
-#undef SOTTO_DETAIL_ASIO
-#undef SOTTO_DETAIL_ASIO_VERSION
 
 // The last argument of those calls. As an int it makes the member the better match.
 inline constexpr int member_first = 0;
@@ -92,8 +72,8 @@ concept can_execute = requires(const Executor& executor, void (*work)()) {
 
 }  // namespace asio_calls
 
-// Runs each function on `Inner`, inside the task. It has the properties of `Inner`, and is as
-// thread-safe as that is.
+// Runs each function on `Inner`, inside the task if there is one. It has the properties of `Inner`,
+// and is as thread-safe as that is.
 template <class Inner>
 class task_executor {
  public:
@@ -109,7 +89,8 @@ class task_executor {
   template <class Function>
   void execute(Function function) const {
     auto in_task = [task = task_, work = std::move(function)]() mutable {
-      const open_scope_handle in(task.list(), {});
+      std::optional<open_scope_handle> in;
+      if (task.list()) in.emplace(task.list(), std::string_view());
       std::move(work)();
     };
     asio_calls::execute(inner_, std::move(in_task), asio_calls::member_first);

@@ -31,6 +31,13 @@ class task_handle {
     return started;
   }
 
+  // Holds the task that this thread is in, if any.
+  SOTTO_DETAIL_OUTLINE static task_handle current() noexcept {
+    task_handle found;
+    found.list_ = hold_current_task(this_producer());
+    return found;
+  }
+
   task_handle(const task_handle& other) noexcept : list_(other.list_) {
     if (list_) hold_task(*list_);
   }

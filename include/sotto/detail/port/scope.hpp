@@ -40,6 +40,7 @@ SOTTO_DETAIL_BACK_END void close_scope(producer&, scope&) noexcept;
 // A task's list of scopes, which lasts while it is held or any of them is open.
 SOTTO_DETAIL_BACK_END scope_list* make_task(std::string_view first_items);
 SOTTO_DETAIL_BACK_END void hold_task(scope_list&) noexcept;
+SOTTO_DETAIL_BACK_END scope_list* hold_current_task(producer&) noexcept;  // null outside any
 SOTTO_DETAIL_BACK_END void release_task(scope_list&) noexcept;
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -58,6 +58,11 @@ SOTTO_DETAIL_BACK_END_BODY scope_list* make_task(std::string_view first_items) {
   return new scope_list(first_items);
 }
 
+SOTTO_DETAIL_BACK_END_BODY scope_list* hold_current_task(producer& self) noexcept {
+  if (self.is_stand_in) return nullptr;
+  return static_cast<thread_state&>(self).open_scopes.task_in_force().release();
+}
+
 SOTTO_DETAIL_BACK_END_BODY void hold_task(scope_list& task) noexcept { task.hold(); }
 SOTTO_DETAIL_BACK_END_BODY void release_task(scope_list& task) noexcept { task.release(); }
 
