@@ -95,8 +95,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
   SOTTO_DETAIL_COLD void find(std::uintptr_t instruction, const code_location& place,
                               const code_files& files, array<source_position>& positions) {
     const lock_holder lock(mutex_);
-    const debug_information* const information =
-        debug_information::is_available ? code_.find(instruction, place.module, files) : nullptr;
+    const debug_information* const information = code_.find(instruction, place.module, files);
     positions.truncate(0);
     if (information)
       information->find(instruction, [&](source_position each) { positions.push_back(each); });

@@ -23,6 +23,7 @@ class SOTTO_DETAIL_LOCAL known_code {
   // is the name of the module that holds the address.
   SOTTO_DETAIL_COLD const debug_information* find(std::uintptr_t address, const std::string& module,
                                                   const code_files& files) {
+    if (!debug_information::is_available) return nullptr;
     const debug_information* const known = find_read(address, module, files.at(address));
     if (known || readings_ == reading_limit) return known;
     read_for(address, files);
