@@ -62,6 +62,7 @@ def growth() -> Iterator[Row]:
         ("recent_history(100), of {} MiB", "µs", "us", "history", 4, 1.5),
         ("Longest wait at a rotation, {:,} old files", "ms", "ms", "numbered", 1000, 3),
         ("Longest wait, {:,} old dated files", "ms", "ms", "dated", 1000, 3),
+        ("Retention of {:,} dated files", "ms", "ms", "retention", 5000, 15),
     ):
         small, large = Growth(scenario, base), Growth(scenario, 10 * base)
         target = Target("at most", bound, "the row above", Figure(small, metric))

@@ -155,11 +155,24 @@ void rotate_beside(int count, const std::string& path, const char* old_name) {
 void numbered_rotation(int count) { rotate_beside(count, "app.log", "app.log.{}"); }
 void dated_rotation(int count) { rotate_beside(count, "app-%Y.log", "app-2020.{}.log"); }
 
+// A log is opened beside that many dated files, with a count and an age that let all of them stay.
+void dated_retention(int count) {
+  for (int number = 1; number <= count; ++number)
+    std::ofstream(fmt::format("app-2020.{}.log", number)).close();
+  const auto open_log = [count] {
+    const auto sink =
+        sotto::add_sink(sotto::file_sink{.path = "app-%Y.log", .count = count, .age = 24h});
+  };
+  report("ms", best_nanoseconds(3, open_log) / 1e6);
+  if (std::distance(std::filesystem::directory_iterator("."), {}) != count + 1)
+    throw std::runtime_error("the folder does not have every old file and the new one");
+}
+
 void measure(const arguments& args) {
   const std::map<std::string, void (*)(int)> scenarios{
-      {"contexts", nested_contexts}, {"threads", after_threads}, {"fields", many_fields},
-      {"files", many_files},         {"history", history},       {"numbered", numbered_rotation},
-      {"dated", dated_rotation}};
+      {"contexts", nested_contexts}, {"threads", after_threads},    {"fields", many_fields},
+      {"files", many_files},         {"history", history},          {"numbered", numbered_rotation},
+      {"dated", dated_rotation},     {"retention", dated_retention}};
   std::filesystem::current_path(args.text("folder"));
   sotto::configure({.mode = sotto::delivery_mode::async, .file = "/dev/null"});
   scenarios.at(args.text("scenario"))(args.number("count"));
