@@ -94,7 +94,7 @@ struct chosen_ending {
   const Ticket& ticket;
 
   template <class Statement>
-  SOTTO_DETAIL_FRAMELESS ended operator&(Statement&& finished) const {
+  SOTTO_DETAIL_FRAMELESS ending_result operator&(Statement&& finished) const {
     if (SOTTO_DETAIL_UNLIKELY(ticket.is_fatal))
       fatal_ending{ticket.error()} & std::forward<Statement>(finished);
     return ending<Ticket>{ticket} & std::forward<Statement>(finished);

@@ -14,7 +14,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-using ended = SOTTO_DETAIL_ONLY_IF_TYPE;
+using ending_result = SOTTO_DETAIL_ONLY_IF_TYPE;
 
 // A ticket is a local variable of one statement. Other tickets derive from this one, and hide the
 // members that they change. `quietest` is the most severe level that AT() may choose, add_to()
@@ -57,15 +57,15 @@ struct ending {
   const Ticket& ticket;
 
   template <class Statement>
-  SOTTO_DETAIL_INLINE ended operator&(statement_syntax<Statement>&& finished) const {
+  SOTTO_DETAIL_INLINE ending_result operator&(statement_syntax<Statement>&& finished) const {
     if constexpr (Ticket::adds_to_record)
       ticket.add_to(*static_cast<Statement&>(finished).record());
-    return ended();
+    return ending_result();
   }
-  SOTTO_DETAIL_INLINE ended operator&(std::ostream& stream) const {
+  SOTTO_DETAIL_INLINE ending_result operator&(std::ostream& stream) const {
     note_null_operand(draft_behind(stream));
     if constexpr (Ticket::adds_to_record) ticket.add_to(draft_behind(stream));
-    return ended();
+    return ending_result();
   }
 };
 
@@ -80,7 +80,7 @@ struct fatal_ending {
     stop(std::exchange(static_cast<Statement&>(finished).record(), nullptr),
          !std::is_same_v<Statement, resumed_statement>, error);
   }
-  [[noreturn]] SOTTO_DETAIL_FRAMELESS ended operator&(std::ostream& stream) const {
+  [[noreturn]] SOTTO_DETAIL_FRAMELESS ending_result operator&(std::ostream& stream) const {
     note_null_operand(draft_behind(stream));
     stop(&draft_behind(stream), false, error);
   }
