@@ -75,7 +75,7 @@ struct fatal_ending {
   std::optional<int> error;
 
   template <class Statement>
-  [[noreturn]] SOTTO_DETAIL_FRAMELESS ended
+  [[noreturn]] SOTTO_DETAIL_FRAMELESS ending_result
   operator&(statement_syntax<Statement>&& finished) const {
     stop(std::exchange(static_cast<Statement&>(finished).record(), nullptr),
          !std::is_same_v<Statement, resumed_statement>, error);

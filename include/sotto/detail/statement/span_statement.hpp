@@ -30,11 +30,11 @@ struct span_block {
 
   // The macro gives this the finished statement, unless an operand throws first.
   template <class Statement>
-  SOTTO_DETAIL_INLINE ended operator&([[maybe_unused]] Statement&& finished) noexcept {
+  SOTTO_DETAIL_INLINE ending_result operator&([[maybe_unused]] Statement&& finished) noexcept {
     if constexpr (std::is_same_v<Statement, std::ostream&>)
       note_null_operand(draft_behind(finished));
     is_complete = true;
-    return ended();
+    return ending_result();
   }
 
   span_state* state = nullptr;
