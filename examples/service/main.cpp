@@ -1,8 +1,13 @@
 // A small Asio server on loopback, with its own clients. Each component has a logger, and a
 // request's id follows its coroutine and the work that it posts to a pool.
 //
-//   service [THREADS [REQUESTS]]
+//   service [THREADS [REQUESTS [wait]]]
 //   SOTTO_LOG=warning,@store=info service 4 10
+//
+// With `wait` it starts only at Enter, so that you can first ask for one request's detail:
+//
+//   SOTTO_CONTROL=on service 4 1000 wait
+//   sotto tail service 'off,[request=417]=debug'
 #include <asio/co_spawn.hpp>
 #include <asio/io_context.hpp>
 #include <asio/ip/tcp.hpp>
@@ -14,6 +19,7 @@
 #include <asio/write.hpp>
 #include <atomic>
 #include <chrono>
+#include <cstdio>
 #include <cstdlib>
 #include <exception>
 #include <sotto/asio.hpp>
@@ -49,7 +55,12 @@ class server {
       : io_(io), acceptor_(io, {asio::ip::address_v4::loopback(), 0}) {}
 
   tcp::endpoint address() const { return acceptor_.local_endpoint(); }
-  void finish() { pool_.join(); }
+
+  void finish() {
+    pool_.join();
+    const int plans = store_.plans_described();
+    SOTTO_LOG_IF(TO(log_, INFO), plans != 0, "described {} plans", plans);
+  }
 
   asio::awaitable<void> accept(int connections) {
     SOTTO_LOG(TO(log_, INFO), "listening").with("port", address().port());
@@ -74,6 +85,7 @@ class server {
     SOTTO_LOG(TO(log, INFO), "waited for {}", id);
 
     const std::string reply = id + '\n';
+    SOTTO_LOG(TO(log, DEBUG), "replying to {}", id).with("bytes", reply.size());
     co_await asio::async_write(peer, asio::buffer(reply), use_awaitable);
     SOTTO_LOG(TO(log, INFO), "answered {}", id);
   }
@@ -106,8 +118,13 @@ int main(int argc, char** argv) try {
   const int threads = argc > 1 ? number_from(argv[1]) : 2;
   const int requests = argc > 2 ? number_from(argv[2]) : 3;
   if (threads < 1 || threads > 256 || requests < 1) {
-    SOTTO_ERROR("usage: service [THREADS [REQUESTS]], with 1 to 256 threads");
+    SOTTO_ERROR("usage: service [THREADS [REQUESTS [wait]]], with 1 to 256 threads");
     return 2;
+  }
+
+  if (argc > 3) {
+    SOTTO_INFO("press Enter to start");
+    std::getchar();
   }
 
   asio::io_context io;

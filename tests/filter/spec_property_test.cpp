@@ -1,5 +1,6 @@
 // Random specs, untidily typed, against a plain reference that never sees their text.
 #include <algorithm>
+#include <map>
 #include <random>
 #include <sotto/log.hpp>
 #include <tuple>
@@ -17,6 +18,8 @@ struct entry {
   int last_line = 0;  // 0 for "any line"
   std::string channel;
   int level = 0;
+  std::string key;  // of its condition; empty for none
+  std::string value;
 };
 
 struct site {
@@ -24,6 +27,8 @@ struct site {
   int line = 0;
   std::string channel;
 };
+
+using field_values = std::map<std::string, std::string>;
 
 std::string joined(const texts& parts, std::size_t from = 0) {
   std::string text;
@@ -65,12 +70,18 @@ auto specificity(const entry& rule) {
                     rule.first_line - rule.last_line);
 }
 
-int threshold(const std::vector<entry>& spec, const site& where) {
+int threshold(const std::vector<entry>& spec, const site& where, const field_values& fields) {
   const entry* best = nullptr;
+  int added = -1;
   for (const entry& rule : spec) {
-    if (matches(rule, where) && (!best || specificity(rule) >= specificity(*best))) best = &rule;
+    if (!matches(rule, where)) continue;
+    if (!rule.key.empty()) {
+      if (fields.at(rule.key) == rule.value) added = std::max(added, rule.level);
+    } else if (!best || specificity(rule) >= specificity(*best)) {
+      best = &rule;
+    }
   }
-  return best ? best->level : -1;
+  return std::max(added, best ? best->level : -1);
 }
 
 }  // namespace reference
@@ -103,8 +114,14 @@ class generator {
       result.last_line = result.first_line + below(4);
     }
     if (below(4) == 0) result.channel = one_of({"io", "rpc"});
+    if (below(4) == 0) {
+      result.key = one_of({"user", "a/b@c:1"});
+      result.value = next_value();
+    }
     return result;
   }
+
+  std::string next_value() { return one_of({"ann", "x/y@z:2", "a,b=[c];"}); }
 
   std::string spell(const texts& path) {
     std::string text = one_of({"", "", "", "./", "../", "..\\..\\", "x/../"});
@@ -120,6 +137,10 @@ class generator {
     if (rule.last_line != 0) text += padded(":") + std::to_string(rule.first_line);
     if (rule.last_line != rule.first_line) text += padded("-") + std::to_string(rule.last_line);
     if (!rule.channel.empty()) text += padded("@") + rule.channel;
+    if (!rule.key.empty()) {
+      const std::string quote = rule.value.back() == ';' ? "'" : one_of({"", "\""});
+      text += padded("[") + rule.key + padded("=") + quote + rule.value + quote + padded("]");
+    }
     text = text.empty() ? one_of({"", "*=", "DEFAULT="}) : text + padded("=");
     if (rule.level == 1) return text + one_of({"1", "debug", "DEBUG"});
     if (rule.level == 2) return text + one_of({"2", "trace", "Trace"});
@@ -134,7 +155,7 @@ class generator {
   std::mt19937 random_{20'240'229};
 };
 
-TEST_CASE("the most specific entry decides, however the spec is typed") {
+TEST_CASE("the most specific entry decides and conditions add to it, however the spec is typed") {
   support::session log;
   generator random;
   // Every new spec is matched against every name seen so far, so their number is kept small.
@@ -158,8 +179,11 @@ TEST_CASE("the most specific entry decides, however the spec is typed") {
       const auto& pick = sites[static_cast<std::size_t>(random.below(100))];
       const site& where = pick.first;
       const std::string& file = pick.second;
-      const int expected = reference::threshold(spec, where);
-      CAPTURE(file, where.line, where.channel, expected);
+      const field_values fields{{"user", random.next_value()}, {"a/b@c:1", random.next_value()}};
+      const sotto::scoped_field first("user", fields.at("user"));
+      const sotto::scoped_field second("a/b@c:1", fields.at("a/b@c:1"));
+      const int expected = reference::threshold(spec, where, fields);
+      CAPTURE(file, where.line, where.channel, fields, expected);
       const auto loudest = expected < 0 ? sotto::level::info : sotto::verbose(expected);
       sotto::log_text(loudest, file, where.line, "on", where.channel);
       sotto::log_text(sotto::verbose(expected + 1), file, where.line, "off", where.channel);
@@ -174,7 +198,8 @@ TEST_CASE("any text is either accepted or refused without effect") {
   support::session log;
   generator random;
   const texts pieces{"a", "1", "99", "info", "=",  "=1", ",", ";",    ":",  "-",
-                     "@", "*", "?",  "/",    "\\", "..", " ", "\xff", "\n", std::string(1, '\0')};
+                     "@", "*", "?",  "/",    "\\", "..", " ", "\xff", "\n", std::string(1, '\0'),
+                     "[", "]", "\"", "[a=1]"};
   int accepted = 0;
   int refused = 0;
   for (int round = 0; round < 1500; ++round) {

@@ -53,6 +53,25 @@ bool is_number(const item& value) {
          (value.type == item_type::nested && wrapped_number(value.nested()));
 }
 
+template <class IsMet>
+bool is_enabled(const spec& wanted, const site& origin, IsMet is_met) {
+  const file_rules rules = wanted.rules_for(origin.file, origin.channel);
+  return origin.severity <= rules.threshold(origin.line) ||
+         rules.adds(origin.line, origin.severity, is_met);
+}
+
+// A stored record does not say where its fields came from, so its own count too.
+bool meets(const entry& record, const field_condition& wanted, buffer& scratch) {
+  item_reader items(record.items);
+  for (item key{}, value{}; items.read(key);) {
+    if (key.role == item_role::key && items.read(value) && key.text() == wanted.key &&
+        !has_kind(value, nested_kind::mark) && text_of(value, scratch) == wanted.value) {
+      return true;
+    }
+  }
+  return false;
+}
+
 void lower(char* start, char* end) { std::transform(start, end, start, to_lower); }
 
 }  // namespace
@@ -157,8 +176,7 @@ filter::filter(const arguments& given)
   if (const auto text = given.value("--spec")) {
     spec_ = checked_spec(*text);
     chosen_.wants_site = [this](const site& origin) {
-      return origin.severity <=
-             spec_->rules_for(origin.file, origin.channel).threshold(origin.line);
+      return is_enabled(*spec_, origin, [](const field_condition&) { return true; });
     };
   }
   const std::int64_t now = wall_time();
@@ -173,7 +191,8 @@ filter::filter(const arguments& given)
     if (!ignores_case_ && text.size() > chosen_.text.size() && text.find('\n') == std::string::npos)
       chosen_.text = text;
   }
-  looks_inside_ = !conditions_.empty() || !texts_.empty();
+  looks_inside_ =
+      !conditions_.empty() || !texts_.empty() || (spec_ && !spec_->conditions().empty());
   chosen_.check_format = [this](const log_format& format) { check(format); };
 }
 
@@ -198,6 +217,9 @@ void filter::check(const log_format& format) const {
 // A test runs until it has once found its field, even on records that another has turned down.
 // Otherwise that field would be reported as missing.
 bool filter::content_passes(const entry& record) {
+  const auto is_met = [&](const field_condition& each) { return meets(record, each, scratch_); };
+  if (spec_ && !spec_->conditions().empty() && !is_enabled(*spec_, *record.origin, is_met))
+    return false;
   bool passes_all = true;
   for (condition& each : conditions_) {
     if (passes_all || !each.has_found_field()) passes_all = each.holds(record) && passes_all;

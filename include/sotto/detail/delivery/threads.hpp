@@ -8,6 +8,7 @@
 #include "../platform/thread.hpp"
 #include "../port/port.hpp"
 #include "../recorder/recording_owner.hpp"
+#include "../render/conditions.hpp"
 #include "../scopes/thread_scopes.hpp"
 #include "merger.hpp"
 #include "record_editor.hpp"
@@ -38,6 +39,7 @@ struct alignas(128) thread_state : producer {
   thread_queue pending;
   record_counts counts;  // of every thread that has had this state
   record_editor editor;
+  condition_set conditions;  // a copy of the router's
   buffer edited;
 
   std::int64_t now() noexcept { return read_clock ? read_clock(*this) : wall_time(); }

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "../record/draft_stream.hpp"
+#include "condition_check.hpp"
 #include "mode_choice.hpp"
 #include "output_set.hpp"
 #include "recorder_switch.hpp"
@@ -59,6 +60,16 @@ class engine final : public port, delivery_host {
     return routing_.bind_format(call, format);
   }
 
+  const call_site& apply_conditions(producer& self, const call_site& call,
+                                    const shared_items* logger_fields) noexcept override {
+    if (is_reentered()) return call;
+    const host_guard guard;
+    const call_site* chosen = &call;
+    contain([&] { chosen = &routing_.variant_of(call, conditions_met(self, logger_fields)); },
+            [](const char*) {});
+    return *chosen;
+  }
+
   SOTTO_DETAIL_COLD cached_producer attach_thread() noexcept override {
     if (!is_reentered()) return attach();
     producer& self = known_thread() ? *known_thread() : reentry_check::stand_in();
@@ -92,13 +103,14 @@ class engine final : public port, delivery_host {
     if (!routing_.may_want(origin.severity)) return 0;
     if (is_reentered()) return to_recorder;  // any route will do: submit() counts it as lost
     const host_guard guard;
-    return routing_.route_of(origin);
+    return route_without_call_site(origin, nullptr);
   }
 
   found_site bind_given(const given_identity& wanted, const site& origin) noexcept override {
     if (is_reentered()) return {to_recorder, nullptr};  // as in route_of()
     const host_guard guard;
-    return routing_.bind_given(wanted, origin);
+    const given_site* const kept = routing_.bind_given(wanted, origin);
+    return {kept ? kept->destination.load() : route_without_call_site(origin, &wanted), kept};
   }
 
   named_channel name_channel(std::string_view given) noexcept override {
@@ -177,6 +189,11 @@ class engine final : public port, delivery_host {
     if (problem.empty()) append_all(problem, {recorder_problem});
 
     editor_.assign(now.fields.value, now.redact.value);
+    if (change.alters(&setting_values::fields, &setting_values::redact)) {
+      const routing::change routes(routing_);
+      routes->conditions.secrets = editor_.secrets();
+      routes->conditions.process_fields = editor_.fields();
+    }
     mode_.take(change);
     const int timeout_ms = exit_timeout_ms(now);
     exit_patience_ = {now.exit_timeout.is_set ? timeout_ms : deadline::never_ms, timeout_ms};
@@ -309,6 +326,18 @@ class engine final : public port, delivery_host {
   }
 
   producer& this_producer() noexcept override { return this_thread(); }
+
+  SOTTO_DETAIL_OUTLINE met_conditions conditions_met(producer& self, const shared_items* fields) {
+    scope_items scopes(self);
+    return scopes.match(this_thread(), routing_, fields);
+  }
+
+  // A FATAL is on in any case, and may be for want of memory, so no condition is looked at for it.
+  route route_without_call_site(const site& origin, const given_identity* relayed) noexcept {
+    const bool may_matter = routing_.has_conditions() && origin.severity != level::fatal;
+    return routing_.route_of(
+        origin, may_matter ? conditions_met(this_thread(), nullptr) : met_conditions(), relayed);
+  }
 
   route renew_route(route stale, const site& origin) override {
     return routing_.renew(stale, origin);

@@ -205,6 +205,7 @@ class output_set {
     if (request.place) overlay(place, *request.place);
     std::string error = accept_sink(*request.options, place);
     if (error.empty()) append_all(error, {request.refusal});
+    if (error.empty()) append_all(error, {routing_.error_in(request.options->spec, every_bit)});
     if (error.empty() && place.file.is_set) {
       auto opened = make_file(place, format, true);
       error = opened->error();

@@ -28,19 +28,20 @@ SOTTO_DETAIL_COLD std::string advice_on(const spec_entry& entry, std::string_vie
     std::string advice =
         concat({"the entry '", entry.text, "' matches no file so far; for ", subject, ", write '"});
     append_all(advice, selector);
-    append_all(advice, {threshold, "'"});
+    const bool is_bare = selector.size() == 0 && !entry.has_condition();
+    append_all(advice, {entry.condition.text, is_bare ? "" : "=", threshold, "'"});
     return advice;
   };
   if (name_matches(entry.path, channel, letter_case::ignored)) {
     const bool is_exact = name_matches(entry.path, channel, letter_case::exact);
-    return advise("the channel", {"@", is_exact ? entry.path : channel, "="});
+    return advise("the channel", {"@", is_exact ? entry.path : channel});
   }
   if (channel.starts_with(entry.path) && channel[entry.path.size()] == '.')
-    return advise("the channels", {"@", entry.path, "*="});
+    return advise("the channels", {"@", entry.path, "*"});
   for (std::size_t end = 0; (end = file.find_first_of("/\\", end + 1)) < file.size();) {
     if (matches_tail(reversed_path(entry.path), reversed_path(file.substr(0, end)),
                      letter_case::exact)) {
-      return advise("the folder", {entry.path, "/*="});
+      return advise("the folder", {entry.path, "/*"});
     }
   }
   return is_word_for_everything(entry.path) ? advise("every statement", {}) : std::string();

@@ -20,7 +20,7 @@ constexpr std::string_view entries_of_floor(std::string_view floor) {
 constexpr bool is_valid_floor(std::string_view floor) {
   bool valid = true;
   for_each_entry(entries_of_floor(floor), [&valid](const spec_entry& entry) {
-    valid = valid && entry.error.empty() && !entry.rank.has_line;
+    valid = valid && entry.error.empty() && !entry.rank.has_line && !entry.has_condition();
   });
   return valid;
 }
@@ -35,7 +35,8 @@ constexpr level floor_of(std::string_view floor, std::string_view file, std::str
 }
 
 static_assert(is_valid_floor(SOTTO_DETAIL_FLOOR),
-              "SOTTO_FLOOR must be a level, or a quoted spec without lines: " SOTTO_DETAIL_FLOOR);
+              "SOTTO_FLOOR must be a level, or a quoted spec without lines or "
+              "conditions: " SOTTO_DETAIL_FLOOR);
 
 // The level that SOTTO_FLOOR names here, with the user's macros of the levels' names out of sight.
 // It is a type, since g++ -O0 would put a constant in the object file.

@@ -16,17 +16,17 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 class file_rules {
  public:
   void add(const spec_entry& entry) {
-    if (!entry.rank.has_line) {
+    if (!entry.rank.has_line && !entry.has_condition()) {
       if (beats(entry, file_entry_)) file_entry_ = &entry;
       return;
     }
-    const spec_entry** place = &line_entries_.push_back(&entry);
-    for (; place != line_entries_.begin() && place[-1] > &entry; --place)
-      std::swap(place[-1], *place);
+    array<const spec_entry*>& list = entry.has_condition() ? conditional_entries_ : line_entries_;
+    const spec_entry** place = &list.push_back(&entry);
+    for (; place != list.begin() && place[-1] > &entry; --place) std::swap(place[-1], *place);
   }
 
   // Returns the entry that decides for a line, or null if none covers it. Line 0 asks for the entry
-  // of the file as a whole.
+  // of the file as a whole. Entries with a condition never decide.
   SOTTO_DETAIL_OUTLINE const spec_entry* winner(int line) const noexcept {
     const spec_entry* best = file_entry_;
     for (const spec_entry* entry : line_entries_) {
@@ -40,10 +40,22 @@ class file_rules {
     return entry ? entry->threshold : unless_covered;
   }
 
-  // The highest threshold of any line.
+  // Whether an entry with a condition enables the statement, given `is_met(condition)`.
+  template <class IsMet>
+  bool adds(int line, level severity, IsMet is_met) const {
+    for (const spec_entry* entry : conditional_entries_) {
+      if (severity <= entry->threshold && entry->covers_line(line) && is_met(entry->condition))
+        return true;
+    }
+    return false;
+  }
+
+  // The highest threshold of any line, under any condition.
   SOTTO_DETAIL_OUTLINE level loudest(level unless_covered = level::info) const noexcept {
     level highest = threshold(0, unless_covered);
     for (const spec_entry* entry : line_entries_) highest = louder(highest, entry->threshold);
+    for (const spec_entry* entry : conditional_entries_)
+      highest = louder(highest, entry->threshold);
     return highest;
   }
 
@@ -61,10 +73,15 @@ class file_rules {
     return found;
   }
 
-  bool empty() const noexcept { return !file_entry_ && line_entries_.empty(); }
+  bool empty() const noexcept {
+    return !file_entry_ && line_entries_.empty() && conditional_entries_.empty();
+  }
 
   // They are in the order in which the spec lists them.
   const array<const spec_entry*>& line_entries() const noexcept { return line_entries_; }
+  const array<const spec_entry*>& conditional_entries() const noexcept {
+    return conditional_entries_;
+  }
 
  private:
   // A tie goes to the later entry.
@@ -75,6 +92,7 @@ class file_rules {
 
   const spec_entry* file_entry_ = nullptr;
   array<const spec_entry*> line_entries_;
+  array<const spec_entry*> conditional_entries_;
 };
 
 // It owns a copy of its text and never changes, so threads may share it without a lock. Its index
@@ -89,13 +107,16 @@ class spec {
   SOTTO_DETAIL_COLD explicit spec(std::string_view text) : is_too_long_(text.size() > size_limit) {
     if (is_too_long_) return;
     text_.append(text);
-    for_each_entry(text_.view(), [this](const spec_entry& entry) {
+    for_each_entry(text_.view(), [this](spec_entry entry) {
+      if (entry.error.empty() && entry.has_condition() && !count(entry.condition))
+        entry.error = "a process can have only 32 different conditions";
       (entry.error.empty() ? entries_ : bad_entries_).push_back(entry);
     });
     make_index();
   }
 
   const array<spec_entry>& entries() const noexcept { return entries_; }
+  const array<field_condition>& conditions() const noexcept { return conditions_; }  // each once
 
   std::size_t error_count() const noexcept { return is_too_long_ ? 1 : bad_entries_.size(); }
 
@@ -197,6 +218,17 @@ class spec {
     return channel.empty() ? no_key : hash << 1;
   }
 
+  // Returns false if the condition is one too many.
+  SOTTO_DETAIL_COLD bool count(const field_condition& added) {
+    static_assert(condition_limit == 32);
+    for (const field_condition& each : conditions_) {
+      if (each.key == added.key && each.value == added.value) return true;
+    }
+    if (conditions_.size() == condition_limit) return false;
+    conditions_.push_back(added);
+    return true;
+  }
+
   SOTTO_DETAIL_COLD void make_index() {
     while (buckets_.size() <= 2 * entries_.size()) buckets_.push_back(nullptr);
     links_.reserve(entries_.size());
@@ -212,6 +244,7 @@ class spec {
   buffer text_;
   array<spec_entry> entries_;
   array<spec_entry> bad_entries_;
+  array<field_condition> conditions_;
   array<link> links_;
   array<const link*> buckets_;
   bool is_too_long_ = false;

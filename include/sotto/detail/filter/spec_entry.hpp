@@ -2,13 +2,14 @@
 //
 //   spec     = entries separated by ",", ";" or line ends
 //   entry    = level | selector "=" level
-//   selector = [path] [":" line ["-" line]] ["@" channel]
+//   selector = [path] [":" line ["-" line]] ["@" channel] ["[" key "=" value "]"]
 #pragma once
 
 #include <cstdint>
 #include <initializer_list>
 #include <string_view>
 
+#include "condition.hpp"
 #include "level.hpp"
 #include "path.hpp"
 #include "words.hpp"
@@ -50,6 +51,10 @@ struct spec_entry {
   int last_line = 0;
   level threshold = level::info;
   specificity rank;
+  field_condition condition;
+
+  // Such an entry has no rank among the others: it only adds to what they enable.
+  constexpr bool has_condition() const { return !condition.text.empty(); }
 
   // Whether the entry's path and channel match. covers_line() answers for the line.
   constexpr bool covers(std::string_view file, std::string_view file_channel,
@@ -92,6 +97,7 @@ constexpr std::string_view check_path(std::string_view path) {
   if (path.starts_with("\xc2\xa0") || path.ends_with("\xc2\xa0")) {
     return "it has a no-break space, as text copied from a web page may";
   }
+  if (path.back() == ']') return "a condition is [key=value]";
   std::size_t word = 0;
   while (word < path.size() && !is_blank(path[word])) ++word;
   if (path.starts_with("SOTTO_") || trim(path.substr(word)).starts_with("SOTTO_"))
@@ -155,15 +161,32 @@ constexpr specificity rank_of(const spec_entry& entry) {
   return rank;
 }
 
+// Reads the condition that starts at `open`, and checks that only the level follows it.
+SOTTO_DETAIL_COLD constexpr std::string_view take_condition(std::size_t open, spec_entry& entry) {
+  const std::string_view error = parse_condition(entry.text.substr(open), entry.condition);
+  if (!error.empty()) return error;
+  const std::string_view rest = trim(entry.text.substr(open + entry.condition.text.size()));
+  if (rest.empty()) return "a level must follow the condition, as in [user=ann]=debug";
+  if (rest.front() == '[') return "an entry takes only one condition";
+  if (rest.front() != '=') return "the condition goes last, just before '='";
+  return last_of(rest, "=") == 0 ? "" : "separate entries with ',' or ';'";
+}
+
 constexpr spec_entry parse_entry(std::string_view text) {
   spec_entry entry;
   entry.text = text;
+  const std::size_t open = start_of_condition(text);
+  if (open != std::string_view::npos) entry.error = take_condition(open, entry);
+  if (!entry.error.empty()) return entry;
   const std::size_t equals = last_of(text, "=");
   const bool bare = equals == std::string_view::npos;
   const std::string_view level_text = unquoted(trim(text.substr(equals + 1)));
   if (const auto threshold = parse_level(level_text)) {
     entry.threshold = *threshold;
-    if (!bare) entry.error = parse_selector(trim(text.substr(0, equals)), entry);
+    if (!bare)
+      entry.error = parse_selector(trim(text.substr(0, open < equals ? open : equals)), entry);
+    if (entry.has_condition() && entry.threshold == level::fatal)
+      entry.error = "an entry with a condition only adds records, so it cannot turn any off";
     entry.rank = rank_of(entry);
   } else if (level_text.empty()) {
     entry.error = "the level is missing after '='";
@@ -182,9 +205,24 @@ constexpr spec_entry parse_entry(std::string_view text) {
 template <class Visit>
 constexpr void for_each_entry(std::string_view spec, Visit visit) {
   std::size_t start = 0;
+  bool is_in_brackets = false;
+  char quote = 0;     // that has opened a condition's value, in which ',' and ';' are text
+  char previous = 0;  // the last character that was not a blank
   for (std::size_t end = 0; end <= spec.size(); ++end) {
-    const char c = end < spec.size() ? spec[end] : ',';
-    if (c != ',' && c != ';' && c != '\n' && c != '\r') continue;
+    const char c = end < spec.size() ? spec[end] : '\n';
+    if (c != '\n' && c != '\r' && (quote != 0 || (c != ',' && c != ';'))) {
+      if (quote != 0) {
+        if (c == quote) quote = 0;
+      } else if (is_quote(c) && is_in_brackets && previous == '=') {
+        quote = c;
+      } else if (c == '[' || c == ']') {
+        is_in_brackets = c == '[';
+      }
+      if (!is_blank(c)) previous = c;
+      continue;
+    }
+    is_in_brackets = false;
+    quote = 0;
     const std::string_view text = trim(spec.substr(start, end - start));
     if (!text.empty()) visit(parse_entry(text));
     start = end + 1;

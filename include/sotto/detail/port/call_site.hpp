@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "../record/condition_mask.hpp"
 #include "../record/route.hpp"
 #include "../record/site.hpp"
 
@@ -44,6 +45,7 @@ struct call_site {
 
   int line = 0;
   level severity = level{};
+  std::atomic<bool> has_conditions{false};  // one of them would add to the route
 
   SOTTO_DETAIL_INLINE bool is_for(const file_slot& wanted, call_key key,
                                   const char* wanted_function) const noexcept {
@@ -79,10 +81,26 @@ struct kept_call : call_site {
   std::atomic<const format_binding*> formats{nullptr};
   const char* file = nullptr;  // a copy, which lasts
 
+  // These are the conditions that would add to its route, and the list of its variants, which have
+  // the longer routes. In a variant they are the conditions that it is for, and the rest of the
+  // list.
+  std::atomic<condition_mask> conditions{0};
+  std::atomic<const kept_call*> variants{nullptr};
+  const kept_call* base = this;  // that of which it is a variant, which has the formats
+
+  // Returns null if there is none for just these conditions yet.
+  const kept_call* variant_for(condition_mask met) const noexcept {
+    // These loads pair with the stores in variant_list.
+    const kept_call* each = variants.load(std::memory_order_acquire);
+    while (each && each->conditions.load(std::memory_order_acquire) != met)
+      each = each->variants.load(std::memory_order_relaxed);
+    return each;
+  }
+
   // Returns self_described for a format that has not been bound yet.
   site_id site_of(std::string_view wanted) const noexcept {
     // Pairs with the release in call_entry::add_format.
-    for (auto* each = formats.load(std::memory_order_acquire); each; each = each->next) {
+    for (auto* each = base->formats.load(std::memory_order_acquire); each; each = each->next) {
       if (each->text == wanted.data() && each->size == wanted.size()) return each->site;
     }
     return self_described;
@@ -95,9 +113,10 @@ struct kept_call : call_site {
 struct alignas(64) static_sites {
   static constexpr std::size_t count = 4096;
 
-  // The lines of one file are neighbours, so that they share pages and never a site.
-  SOTTO_DETAIL_INLINE call_site& site_for(const file_slot& slot, call_key key) noexcept {
-    const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(&slot));
+  // `anchor` is an address that stands for the statement's slot, and takes no load to know: that of
+  // the slot, or of the pointer to a logger's. The lines of one file get neighbouring sites.
+  SOTTO_DETAIL_INLINE call_site& site_for(const void* anchor, call_key key) noexcept {
+    const auto address = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(anchor));
     return sites[((address * 0x9e3779b1 >> 20) + (key >> 8)) % count];
   }
 

@@ -12,6 +12,7 @@
 #include <string_view>
 
 #include "../filter/slot.hpp"
+#include "../record/shared_items.hpp"
 #include "controls.hpp"
 #include "given_site.hpp"
 #include "linkage.hpp"
@@ -37,6 +38,11 @@ class port {
   virtual site_id bind_format(const call_site&, std::string_view format) noexcept = 0;
   virtual cached_producer attach_thread() noexcept = 0;
   virtual void make_stream(draft&) = 0;
+
+  // Returns the variant of the call site for the conditions that the calling thread and the fields
+  // of a logger, which may be null, meet. If they meet none, that is the call site itself.
+  virtual const call_site& apply_conditions(producer&, const call_site&,
+                                            const shared_items*) noexcept = 0;
 
   // Stops all stores into the module's slots and sites, since it is being unloaded or the process
   // is ending.

@@ -23,10 +23,14 @@ struct scope_cache {
   std::uint64_t cached_version = 0;
   std::string_view items{};
   bool has_no_secret = false;  // `items` have been searched for keys to redact
+  condition_mask met = 0;      // the conditions that they and the process's fields meet, once known
 
   SOTTO_DETAIL_INLINE bool is_current() const noexcept {
     return version->load(std::memory_order_relaxed) == cached_version;
   }
+
+  // Whether `items` are all that the scopes add now.
+  SOTTO_DETAIL_INLINE bool is_complete() const noexcept { return !version || is_current(); }
 };
 
 // Only its own thread uses it, and so it has no lock; other threads touch only its atomic members.

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <utility>
 
-#include "../base/compiler.hpp"
+#include "condition_mask.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -19,12 +19,12 @@ class shared_items {
 
   explicit shared_items(std::string_view items) : size_(items.size()) {
     if (items.empty()) return;
-    count_ = new (::operator new(sizeof(counter) + size_)) counter(1);
+    count_ = new (::operator new(sizeof(counter) + size_)) counter;
     items.copy(bytes(), size_);
   }
 
   shared_items(const shared_items& other) noexcept : count_(other.count_), size_(other.size_) {
-    if (count_) count_->fetch_add(1, std::memory_order_relaxed);
+    if (count_) count_->holders.fetch_add(1, std::memory_order_relaxed);
   }
   shared_items(shared_items&& other) noexcept
       : count_(std::exchange(other.count_, nullptr)), size_(std::exchange(other.size_, 0)) {}
@@ -41,11 +41,17 @@ class shared_items {
 
   std::string_view view() const noexcept { return {count_ ? bytes() : nullptr, size_}; }
 
+  // Caches the conditions that these items meet. It is null if there are no items.
+  std::atomic<condition_mask>* met() const noexcept { return count_ ? &count_->met : nullptr; }
+
  private:
-  using counter = std::atomic<std::size_t>;
+  struct counter {
+    std::atomic<std::size_t> holders{1};
+    std::atomic<condition_mask> met{0};
+  };
 
   SOTTO_DETAIL_OUTLINE static void release(counter* count) noexcept {
-    if (count->fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(count);
+    if (count->holders.fetch_sub(1, std::memory_order_acq_rel) == 1) ::operator delete(count);
   }
 
   char* bytes() const noexcept { return reinterpret_cast<char*>(count_ + 1); }

@@ -7,6 +7,7 @@
 
 #include "../port/call_site.hpp"
 #include "known_files.hpp"
+#include "variants.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -30,6 +31,7 @@ class call_entry : public kept_call {
   }
 
   const known_file& source;
+  variant_list own_variants;
 
   // Lets the statements of this slot find it. With null, it sends them to the back end.
   void show(const file_slot* to) noexcept {
@@ -37,9 +39,12 @@ class call_entry : public kept_call {
     copy_->slot.store(to, std::memory_order_release);
   }
 
-  void set_route(route to) noexcept {
-    destination.store(to, std::memory_order_relaxed);
-    copy_->destination.store(to, std::memory_order_relaxed);
+  void set_route(route to, condition_mask adding) noexcept {
+    conditions.store(adding, std::memory_order_relaxed);
+    for (call_site* each : {static_cast<call_site*>(this), copy_}) {
+      each->has_conditions.store(bits_in(adding) != 0, std::memory_order_relaxed);
+      each->destination.store(to, std::memory_order_relaxed);
+    }
   }
 
   SOTTO_DETAIL_COLD void add_format(std::string_view text, site_id id) {

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "../filter/slot.hpp"
+#include "../render/conditions.hpp"
 #include "selection.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -45,6 +46,9 @@ class router {
   // After a change of `is_named`, call ask_owners_again().
   main_audience main;
 
+  // Holds the conditions of all the specs. Its owner sets the other members.
+  condition_set conditions;
+
   // It changes whenever an output is added, or a spec is removed. Any thread may read it.
   const std::atomic<std::uint32_t>& generation() const noexcept { return generation_; }
 
@@ -58,10 +62,33 @@ class router {
     next->match_files(files_.by_number());
     for (const known_file* file : files_.by_number()) next->check_floor(*file);
     if (next->who.exclusive) ever_exclusive_ |= next->who.bit;
+    next->since = generation_.load();
+    if (const std::string error = collect_conditions(conditions, next->parsed(), next->who.bit);
+        !error.empty()) {
+      warn({error, "; such entries enable nothing for now"});
+    }
     for (std::unique_ptr<selection>& each : selections_) {
       if (each->who.bit == next->who.bit) return each.swap(next);
     }
     selections_.push_back(std::move(next));
+  }
+
+  // Fills `all` with the conditions that there would be if `next` replaced the spec that has this
+  // bit. If they are too many, it leaves out some of the new ones, and returns the error.
+  SOTTO_DETAIL_COLD std::string collect_conditions(condition_set& all, const spec& next,
+                                                   route bit) const {
+    all.clear();
+    for (const std::unique_ptr<selection>& each : selections_) {
+      if (each->who.bit == bit) continue;
+      for (const field_condition& old : each->parsed().conditions()) all.add(old);
+    }
+    std::string error;
+    for (const field_condition& added : next.conditions()) {
+      if (all.add(added) || !error.empty()) continue;
+      append_all(error, {"there is no room for '", added.text, "': the process's specs have ",
+                         condition_limit, " different conditions"});
+    }
+    return error;
   }
 
   // The main spec, whose bit is 0, always stays.
@@ -69,6 +96,7 @@ class router {
     for (auto each = selections_.begin() + 1; each != selections_.end(); ++each) {
       if ((*each)->who.bit != bit) continue;
       selections_.erase(each);
+      collect_conditions(conditions, spec(), bit);
       ++generation_;
       return;
     }
@@ -98,13 +126,29 @@ class router {
     return file;
   }
 
-  route route_of(const known_file& file, int line, level severity) const {
-    return combine(file, line, severity, file.defaults);
+  route route_of(const known_file& file, int line, level severity,
+                 const met_conditions& met = {}) const {
+    return combine(file, line, severity, file.defaults, met);
+  }
+
+  // Gives the bits of the conditions that would change the route that `route_if(met)` gives.
+  template <class RouteIf>
+  std::uint32_t conditions_that_matter(RouteIf route_if) const {
+    if (conditions.empty()) return 0;
+    const route plain = route_if({});
+    if (route_if({&conditions, UINT32_MAX}) == plain) return 0;
+    std::uint32_t bits = 0;
+    for (std::size_t i = 0; i < conditions.size(); ++i) {
+      const std::uint32_t bit = std::uint32_t{1} << i;
+      if (route_if({&conditions, bit}) != plain) bits |= bit;
+    }
+    return bits;
   }
 
   // Routes a statement whose file is named at run time. If it brings `own` defaults, they replace
   // its channel's. Only so many such files are remembered, and none for a FATAL, which comes once.
-  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, const channel_defaults* own = nullptr) {
+  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, const met_conditions& met = {},
+                                      const channel_defaults* own = nullptr) {
     constexpr std::size_t file_limit = 1 << 14;
     constexpr std::size_t name_limit = 1024;
     const std::uint64_t hash = hash_of(origin.file, origin.channel);
@@ -113,10 +157,10 @@ class router {
         origin.file.size() + origin.channel.size() <= name_limit) {
       file = &learn(hash, origin.file, origin.channel, level::all);
     }
-    if (file) return combine(*file, origin.line, origin.severity, own ? *own : file->defaults);
+    if (file) return combine(*file, origin.line, origin.severity, own ? *own : file->defaults, met);
     known_file uncached{concat({origin.file}), concat({origin.channel}), uncached_number};
     ask_owner(uncached);
-    return combine(uncached, origin.line, origin.severity, own ? *own : uncached.defaults);
+    return combine(uncached, origin.line, origin.severity, own ? *own : uncached.defaults, met);
   }
 
   // Routes again a record that was under way while an output was added or removed. Sinks with a
@@ -125,9 +169,16 @@ class router {
   SOTTO_DETAIL_COLD route renew(route stale, const site& origin) {
     if (generation_of(stale) == 0) return stale;  // it was made by hand
     constexpr route chosen_anew = own_spec_bits | client_bits;
-    const route fresh = route_of(origin) & every_bit & ~to_recorder;
+    route fresh = route_of(origin) & every_bit & ~to_recorder;
     route kept = stale & every_bit & ~chosen_anew;
     const bool was_claimed = !is_delivered(kept) && (stale & ever_exclusive_) != 0;
+    // What a condition has added cannot be worked out again, and stays while its output does.
+    for (const std::unique_ptr<selection>& each : selections_) {
+      if (!each->parsed().conditions().empty() &&
+          (each->since & generation_mask) <= generation_of(stale)) {
+        (each->who.sees_claimed ? fresh : kept) |= stale & each->who.bit & chosen_anew;
+      }
+    }
     // A record that is claimed by now goes only to the sinks that claim it.
     for (const std::unique_ptr<selection>& each : selections_) {
       if (each->who.exclusive && (fresh & each->who.bit) != 0 && origin.severity != level::fatal)
@@ -205,7 +256,9 @@ class router {
   // Asks each spec. An exclusive sink that selects the statement claims it, which takes it from all
   // other outputs but the recorder and the clients, unless it is a FATAL.
   SOTTO_DETAIL_COLD route combine(const known_file& file, int line, level severity,
-                                  const channel_defaults& defaults) const {
+                                  const channel_defaults& defaults,
+                                  const met_conditions& met) const {
+    const auto is_met = [&met](const field_condition& each) { return met.includes(each); };
     const bool is_cached = file.number != uncached_number;
     route unless_claimed = 0;
     route in_any_case = 0;
@@ -219,7 +272,8 @@ class router {
       claimed = claimed || who.exclusive;
       const bool is_main = who.bit == 0;
       const level threshold = rules.threshold(line, is_main ? defaults.threshold : level::info);
-      if (severity > quieter(threshold, who.limit)) continue;
+      if (severity > who.limit) continue;
+      if (severity > threshold && !rules.adds(line, severity, is_met)) continue;
       (who.exclusive || who.sees_claimed ? in_any_case : unless_claimed) |=
           is_main ? main_route(defaults) : who.bit;
     }

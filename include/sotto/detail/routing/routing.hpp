@@ -69,6 +69,38 @@ class routing {
     return what == controls::topic::spec ? router_.main_spec().text() : router_.explain();
   }
 
+  // Says why the spec cannot replace the one that has this bit, or returns an empty string. For a
+  // new output, pass every_bit.
+  SOTTO_DETAIL_COLD std::string error_in(std::string_view text, route bit) {
+    const spec parsed(text);
+    if (parsed.error_count() != 0) return parsed.error();
+    condition_set all;
+    const lock_holder lock(mutex_);
+    return router_.collect_conditions(all, parsed, bit);
+  }
+
+  bool has_conditions() const noexcept { return has_conditions_.load(std::memory_order_relaxed); }
+
+  // Brings a thread's copy of the conditions up to date. It takes the lock only if that is stale.
+  SOTTO_DETAIL_OUTLINE void update(condition_set& copy) {
+    if (copy.version == version_.load()) return;
+    const lock_holder lock(mutex_);
+    copy = condition_set(router_.conditions);  // it stays whole if memory runs out
+  }
+
+  // Returns the call site to use under these conditions. It takes the lock only to make a variant.
+  SOTTO_DETAIL_OUTLINE const call_site& variant_of(const call_site& call,
+                                                   const met_conditions& met) {
+    const condition_mask wanted = call.kept->conditions.load(std::memory_order_relaxed);
+    // While the routing is changing, the two may number the conditions differently.
+    const bool agree = version_of(wanted) == met.set->version;
+    const condition_mask key = agree ? wanted & mask_of(UINT32_MAX, met.bits) : 0;
+    if ((agree ? bits_in(key) : met.bits) == 0) return call;
+    if (const kept_call* known = agree ? call.kept->variant_for(key) : nullptr) return *known;
+    const lock_holder lock(mutex_);
+    return registry_.bind_variant(*call.kept, met, key);
+  }
+
   // site_registry describes the next six.
 
   SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, call_site& first, file_slot& slot,
@@ -83,7 +115,7 @@ class routing {
     return registry_.bind_format(call, format);
   }
 
-  SOTTO_DETAIL_COLD found_site bind_given(const given_identity& wanted, const site& origin) {
+  SOTTO_DETAIL_COLD const given_site* bind_given(const given_identity& wanted, const site& origin) {
     const lock_holder lock(mutex_);
     run_pending_action();
     return registry_.bind_given(wanted, origin);
@@ -111,11 +143,13 @@ class routing {
     return severity <= louder(hints_.asked.load(std::memory_order_relaxed), level::info);
   }
 
-  // Routes a record that has no call site, such as one of log_text.
-  SOTTO_DETAIL_OUTLINE route route_of(const site& origin) {
+  // Routes a record that has no call site, such as one of log_text. `relayed` may be null.
+  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, const met_conditions& met = {},
+                                      const given_identity* relayed = nullptr) {
     const lock_holder lock(mutex_);
     run_pending_action();
-    return router_.route_of(origin);
+    return relayed ? registry_.route_of_given(*relayed, origin, met)
+                   : router_.route_of(origin, met);
   }
 
   // router::renew describes it. It may be called under the delivery lock.
@@ -146,12 +180,18 @@ class routing {
   }
 
   SOTTO_DETAIL_COLD void publish() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
+    std::uint32_t& version = router_.conditions.version;
+    version = version == UINT32_MAX ? 1 : version + 1;
+    version_.store(version);
+    has_conditions_.store(!router_.conditions.empty());
     registry_.publish();
     hints_.asked.store(router_.loudest_asked(), std::memory_order_relaxed);
     if (action_) intercept_statements();
   }
 
   relay_hints hints_;
+  std::atomic<std::uint32_t> version_{0};  // these two describe the router's conditions
+  std::atomic<bool> has_conditions_{false};
   site_table sites_;  // is added to under the lock, and read without it
   reentrant_mutex mutex_{lock_rank::routing};
   router router_ SOTTO_DETAIL_GUARDED_BY(mutex_);

@@ -39,6 +39,7 @@ class selection {
   SOTTO_DETAIL_COLD ~selection() = default;
 
   audience who;
+  std::uint32_t since = 0;  // the router's generation when it was put in force
 
   const spec& parsed() const noexcept { return spec_; }
   const file_rules& rules_of(const known_file& file) const noexcept { return files_[file.number]; }
@@ -73,6 +74,9 @@ class selection {
     const char* separator = ", and by line: ";
     for (const spec_entry* line : rules.line_entries())
       append_all(text, {std::exchange(separator, ", "), line->text});
+    separator = ", and by condition: ";
+    for (const spec_entry* added : rules.conditional_entries())
+      append_all(text, {std::exchange(separator, ", "), added->text});
   }
 
   SOTTO_DETAIL_COLD void list_unmatched(std::string& text) const {

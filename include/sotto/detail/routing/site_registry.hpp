@@ -86,15 +86,36 @@ class site_registry {
   SOTTO_DETAIL_COLD site_id bind_format(const call_site& bound, std::string_view format) {
     if (const site_id known = bound.kept->site_of(format)) return known;
     // This class owns the entry, which is const only to statements.
-    auto& call = static_cast<call_entry&>(const_cast<kept_call&>(*bound.kept));
+    auto& call = static_cast<call_entry&>(const_cast<kept_call&>(*bound.kept->base));
     const site_id id = sites_.add(
         {call.severity, call.line, call.source.name, call.function, call.source.channel, format});
     call.add_format(format, id);
     return id;
   }
 
-  // Finds or makes a relay's call site. Past the limits it only works out the route.
-  SOTTO_DETAIL_COLD found_site bind_given(const given_identity& wanted, const site& origin) {
+  // Finds or makes the variant of a call site for these conditions. Statements can find it by `key`
+  // from then on, unless that is 0.
+  SOTTO_DETAIL_COLD const call_site& bind_variant(const kept_call& bound, const met_conditions& met,
+                                                  condition_mask key) {
+    auto& call = const_cast<kept_call&>(bound);
+    if (call.file) {
+      auto& macro = static_cast<call_entry&>(call);
+      return macro.own_variants.bind(call, key,
+                                     router_.route_of(macro.source, call.line, call.severity, met));
+    }
+    auto& given = static_cast<given_entry&>(call);
+    return given.own_variants.bind(call, key, route_of_given(given.identity, *given.origin, met));
+  }
+
+  // The logger behind a relay has a threshold of its own, of which only the verdict is known here.
+  route route_of_given(const given_identity& identity, const site& origin,
+                       const met_conditions& met = {}) {
+    const channel_defaults own{identity.is_on_by_default ? level::all : level::fatal, to_relay};
+    return router_.route_of(origin, met, &own);
+  }
+
+  // Finds or makes a relay's call site. Past the limits it returns null.
+  SOTTO_DETAIL_COLD const given_site* bind_given(const given_identity& wanted, const site& origin) {
     if (!given_table_) given_table_ = std::make_unique<given_table>();
     hints_.sites.store(given_table_.get(),
                        std::memory_order_release);  // pairs with relay_front::find
@@ -103,7 +124,7 @@ class site_registry {
         origin.file.size() + origin.function.size() + origin.format.size() <= given_text_limit) {
       known = &add_given(wanted, origin);
     }
-    return {known ? known->destination.load() : route_of_given(wanted, origin), known};
+    return known;
   }
 
   SOTTO_DETAIL_COLD named_channel name_channel(std::string_view given) {
@@ -154,9 +175,7 @@ class site_registry {
         if (!home.closed) publish_threshold(each);
       }
     }
-    for (given_site& each : given_)
-      each.destination.store(route_of_given(each.identity, *each.origin),
-                             std::memory_order_relaxed);
+    for (given_entry& each : given_) publish_route(each);
   }
 
   // Sends the next statement of every file and every relay to the back end, whether it is on or
@@ -177,6 +196,10 @@ class site_registry {
   // A relay's places and formats may come from a buffer in any number, so only so many are kept.
   static constexpr std::size_t given_limit = 1 << 14;
   static constexpr std::size_t given_text_limit = 2048;
+
+  struct given_entry : given_site {
+    variant_list own_variants;
+  };
 
   module_entry& enter(module& owner) {
     if (owner.entry) return *owner.entry;
@@ -206,7 +229,7 @@ class site_registry {
 
   const given_site& add_given(const given_identity& identity, const site& origin) {
     const site_id id = sites_.add(origin);
-    given_site& added = given_.emplace_front();
+    given_entry& added = given_.emplace_front();
     ++given_count_;
     added.kept = &added;
     added.origin = &sites_[id];
@@ -215,17 +238,11 @@ class site_registry {
     added.format = added.identity.format.data();
     added.format_size = static_cast<std::uint32_t>(added.identity.format.size());
     added.first_site.store(id);
-    added.destination.store(route_of_given(identity, origin));
+    publish_route(added);
     std::atomic<const call_site*>& bucket = given_table_->buckets[given_table::bucket_of(identity)];
     added.next.store(bucket.load());
     bucket.store(&added);  // pairs with given_table::find
     return added;
-  }
-
-  // The logger behind a relay has a threshold of its own, of which only the verdict is known here.
-  route route_of_given(const given_identity& identity, const site& origin) {
-    const channel_defaults own{identity.is_on_by_default ? level::all : level::fatal, to_relay};
-    return router_.route_of(origin, &own);
   }
 
   named_channel described(std::uint32_t number, named_channel::flaw found) noexcept {
@@ -254,9 +271,27 @@ class site_registry {
     return threshold;
   }
 
-  void publish_route(call_entry& call, const slot_entry& entry) const {
-    call.set_route(
-        call.severity > entry.floor ? 0 : router_.route_of(*entry.file, call.line, call.severity));
+  template <class RouteIf>
+  condition_mask conditions_of(RouteIf route_if) const {
+    return mask_of(router_.conditions.version, router_.conditions_that_matter(route_if));
+  }
+
+  SOTTO_DETAIL_COLD void publish_route(call_entry& call, const slot_entry& entry) const {
+    if (call.severity > entry.floor) return;
+    const auto route_if = [&](const met_conditions& met) {
+      return router_.route_of(*entry.file, call.line, call.severity, met);
+    };
+    call.set_route(route_if({}), conditions_of(route_if));
+  }
+
+  SOTTO_DETAIL_COLD void publish_route(given_entry& call) {
+    const auto route_if = [&](const met_conditions& met) {
+      return route_of_given(call.identity, *call.origin, met);
+    };
+    const condition_mask adding = conditions_of(route_if);
+    call.conditions.store(adding, std::memory_order_relaxed);
+    call.has_conditions.store(bits_in(adding) != 0, std::memory_order_relaxed);
+    call.destination.store(route_if({}), std::memory_order_relaxed);
   }
 
   router& router_;
@@ -266,7 +301,7 @@ class site_registry {
   std::forward_list<module_entry> modules_;
 
   std::unique_ptr<given_table> given_table_;
-  std::forward_list<given_site> given_;
+  std::forward_list<given_entry> given_;
   std::size_t given_count_ = 0;
 
   // Each name is kept as a file with no path, which gives it a number and a lasting copy.

@@ -157,6 +157,7 @@ class thread_scopes {
       cache_ = {};
     } else if (shortens) {
       cache_.items.remove_suffix(ended.items.size());
+      cache_.met = 0;
       cache_.cached_version = list.version().load(std::memory_order_relaxed);
     } else if (&list == own_.get()) {
       cache_ = {&list.version()};

@@ -71,6 +71,9 @@ SOTTO_DETAIL_COLD std::string accept_sink(const sink_options& options, setting_v
     return concat({bad.field.substr(bad.field.starts_with("file_") ? 5 : 0), ": ", bad.cause});
   if (options.exclusive && !has_entries(options.spec))
     return concat({"an exclusive sink needs a spec, which says what it claims"});
+  if (options.exclusive && !spec(options.spec).conditions().empty())
+    return concat(
+        {"an exclusive sink's spec takes no condition, since it claims whole statements"});
   if (place.file_on_rotate.value && !is_dated(place.file.value))
     return concat({"on_rotate needs a dated path, such as app-%Y%m%d.log"});
   return {};

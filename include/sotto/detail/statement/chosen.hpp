@@ -76,9 +76,9 @@ template <class Ticket>
 struct chosen_ticket : Ticket {
   bool is_fatal;
 
-  template <class Level>
+  template <class Level, class Slot>
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr bool choose(Level chosen, level floor,
-                                                               file_slot& slot, int line,
+                                                               Slot&& slot, int line,
                                                                const char* function) noexcept {
     static_assert(std::is_same_v<Level, level>, "AT takes a sotto::level; for a number write V(n)");
     const level severity = louder(to_level(static_cast<int>(chosen)), Ticket::quietest);

@@ -2,7 +2,8 @@
 //
 // The gate has two steps, and neither takes a lock once the statement has run. The first compares
 // the level with the threshold in the slot of the statement's file and channel. The second finds
-// the statement's call site, whose route says which outputs want it.
+// the statement's call site, whose route says which outputs want it. If an entry with a condition
+// could add to that route, the fields in force are looked at too.
 #pragma once
 
 #include "../port/link.hpp"
@@ -13,18 +14,58 @@ SOTTO_DETAIL_INLINE const call_site* if_on(const call_site& call) noexcept {
   return call.destination.load(std::memory_order_relaxed) != 0 ? &call : nullptr;
 }
 
+// If a condition is met, this gives the variant of the call site that has the longer route. The
+// thread and the logger each cache the conditions that they meet, so it usually makes no call.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_under_conditions(
+    const call_site& call, const shared_items* logger_fields = nullptr) noexcept {
+  const producer* const self = producer_if_cached();
+  if (SOTTO_DETAIL_LIKELY(self && self->scopes.is_complete())) {
+    const condition_mask wanted = call.kept->conditions.load(std::memory_order_relaxed);
+    const condition_mask by_scopes = self->scopes.met;
+    const auto* const cache = logger_fields ? logger_fields->met() : nullptr;
+    const condition_mask by_logger = cache ? cache->load(std::memory_order_relaxed) : by_scopes;
+    if (SOTTO_DETAIL_LIKELY(version_of((wanted ^ by_scopes) | (wanted ^ by_logger)) == 0)) {
+      const condition_mask met = wanted & (by_scopes | by_logger);
+      if (SOTTO_DETAIL_LIKELY(bits_in(met) == 0)) return if_on(call);
+      if (const kept_call* const variant = call.kept->variant_for(met)) return if_on(*variant);
+    }
+  }
+  return if_on(the_port().apply_conditions(this_producer(), call, logger_fields));
+}
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const call_site* admit_found(
+    const call_site& call, const shared_items* logger_fields) noexcept {
+  if (SOTTO_DETAIL_UNLIKELY(call.has_conditions.load(std::memory_order_relaxed)))
+    return admit_under_conditions(call, logger_fields);
+  return if_on(call);
+}
+
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD const call_site* bind_and_admit(
-    file_slot& slot, call_key key, const char* function) noexcept {
-  call_site& first = module_sites.site_for(slot, key);
-  return if_on(the_port().bind_call(this_module, first, slot, key, function));
+    file_slot& slot, call_key key, const char* function, const shared_items* logger_fields,
+    call_site& first) noexcept {
+  return admit_found(the_port().bind_call(this_module, first, slot, key, function), logger_fields);
 }
 
 // This is the second step. At a statement's first use it has the back end make the call site, and
-// give the slot its threshold if it has none yet.
+// give the slot its threshold if it has none yet. `anchor` is as for static_sites::site_for.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const call_site* find_and_admit(
+    file_slot& slot, call_key key, const char* function, const shared_items* logger_fields,
+    const void* anchor) noexcept {
+  call_site& first = module_sites.site_for(anchor, key);
+  const call_site* const call = find_call(first, slot, key, function);
+  return SOTTO_DETAIL_LIKELY(call) ? admit_found(*call, logger_fields)
+                                   : bind_and_admit(slot, key, function, logger_fields, first);
+}
+
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(file_slot& slot, call_key key,
                                                                     const char* function) noexcept {
-  const call_site* call = find_call(module_sites.site_for(slot, key), slot, key, function);
-  return SOTTO_DETAIL_LIKELY(call) ? if_on(*call) : bind_and_admit(slot, key, function);
+  return find_and_admit(slot, key, function, nullptr, &slot);
+}
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_call(
+    file_slot& slot, call_key key, const char* function, const shared_items* logger_fields,
+    const void* anchor) noexcept {
+  return find_and_admit(slot, key, function, logger_fields, anchor);
 }
 
 // A lambda is constexpr without being asked. If its statements let it be a constant, the compiler
@@ -38,8 +79,10 @@ constexpr bool may_be_lambda(const char* function) noexcept {
 
 // Returns the call site of a statement that is on, and otherwise null. A statement that is off in
 // its whole file costs a load and a comparison.
+template <class... OfLogger>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
-    file_slot& slot, level severity, int line, const char* function) noexcept {
+    file_slot& slot, level severity, int line, const char* function,
+    OfLogger... of_logger) noexcept {
   // In C++23, Clang 14 folds the standard library's wrapper to true, and so every statement away.
   if (__builtin_is_constant_evaluated() && !may_be_lambda(function)) return nullptr;
   const std::int8_t threshold = slot.threshold.load(std::memory_order_relaxed);
@@ -50,7 +93,20 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE constexpr const call_site* admit(
   } else if (SOTTO_DETAIL_LIKELY(is_off)) {
     return nullptr;
   }
-  return admit_call(slot, key_of(line, severity), function);
+  return admit_call(slot, key_of(line, severity), function, of_logger...);
+}
+
+// A logger's statement gives this in place of its slot.
+struct logger_slot {
+  file_slot& slot;
+  const shared_items* fields;
+  const void* anchor;
+};
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const call_site* admit(logger_slot source, level severity,
+                                                              int line,
+                                                              const char* function) noexcept {
+  return admit(source.slot, severity, line, function, source.fields, source.anchor);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -14,23 +14,33 @@ class logger;
 
 namespace detail {
 
+struct logger_view {
+  std::uint32_t channel;
+  const shared_items* fields;
+};
+
+template <class Storage>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE logger_slot slot_for(logger_view chosen) {
+  return {Storage::slot(chosen.channel), chosen.fields, &Storage::table[chosen.channel]};
+}
+
 // Adds the statement's logger to any other ticket. It keeps only a pointer, which is safe since a
 // temporary logger lasts as long as the statement does.
 template <class Ticket, class Logger = logger>
 struct logger_ticket : Ticket {
   const Logger* source;
 
-  // Keeps the logger, and returns the number of its channel.
-  SOTTO_DETAIL_INLINE std::uint32_t keep(const Logger& chosen) noexcept {
+  // Keeps the logger, and returns what the gate needs of it.
+  SOTTO_DETAIL_INLINE logger_view keep(const Logger& chosen) noexcept {
     source = &chosen;
-    return chosen.channel_;
+    return {chosen.channel_, &chosen.fields_};
   }
 
   template <class Other>
-  std::uint32_t keep(const Other&) requires(!std::is_convertible_v<const Other&, const Logger&>) {
+  logger_view keep(const Other&) requires(!std::is_convertible_v<const Other&, const Logger&>) {
     static_assert(sizeof(Other) == 0,
                   R"(TO takes a sotto::logger: write TO(*pointer, level) or IN("name", level))");
-    return 0;
+    return {};
   }
 
   SOTTO_DETAIL_INLINE encoded_items fields() const noexcept { return {source->fields_.view()}; }
@@ -50,7 +60,7 @@ struct logger_ticket : Ticket {
   ::sotto::detail::channel_key<SOTTO_DETAIL_FLOOR, __FILE__, channel>
 #define SOTTO_DETAIL_LOGGER_TICKET(type) ::sotto::detail::logger_ticket<type>
 #define SOTTO_DETAIL_LOGGER_SLOT(ticket, channel, logger) \
-  SOTTO_DETAIL_LOGGER_KEY(channel)::storage::slot((ticket).keep(logger))
+  ::sotto::detail::slot_for<SOTTO_DETAIL_LOGGER_KEY(channel)::storage>((ticket).keep(logger))
 #define SOTTO_DETAIL_LOGGER_PASS(ticket, logger) (static_cast<void>((ticket).keep(logger)), true)
 #define SOTTO_DETAIL_LOGGER_PLACE(ticket, channel)                                      \
   SOTTO_DETAIL_LOGGER_KEY(channel)::storage::slot((ticket).channel_number()), __LINE__, \

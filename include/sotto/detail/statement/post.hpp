@@ -126,8 +126,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, route destin
 
 // Serves a statement's first use, and the later statements of a line. It may run the user's
 // operator new, so the producer must be looked up afterwards.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD site_id find_site(const call_site& call,
-                                                       std::string_view format) noexcept {
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE site_id find_site(const call_site& call,
+                                                          std::string_view format) noexcept {
   const site_id known = call.kept->site_of(format);
   return known != self_described ? known : the_port().bind_format(call, format);
 }

@@ -10,6 +10,7 @@
 #include "../values/text_or_null.hpp"
 #include "../waiting/deadlines.hpp"
 #include "format.hpp"
+#include "gate.hpp"
 #include "given_record.hpp"
 #include "post.hpp"
 
@@ -66,7 +67,10 @@ class relay_front {
                                                bool has_c_string, Held... values) {
     const found_site found = find(here, format);
     const auto [destination, kept] = found;
-    if (destination == 0 || !kept) return {found};
+    // If a condition has added to the route, the record goes as text, which takes any route.
+    if (destination == 0 || !kept ||
+        destination != kept->destination.load(std::memory_order_relaxed))
+      return {found};
     constexpr std::uint64_t types = types_of<Held...>();
     if (SOTTO_DETAIL_UNLIKELY(kept->proven_types.load(std::memory_order_relaxed) != types))
       return {found, has_c_string && may_ask_for_address(format) ? 0 : types};
@@ -151,8 +155,7 @@ class relay_front {
     if (SOTTO_DETAIL_LIKELY(table && here.has_literal_place)) {
       const given_site* const known =
           table->find(identity_of(here, format), [](const given_site&) { return true; });
-      if (SOTTO_DETAIL_LIKELY(known))
-        return {known->destination.load(std::memory_order_relaxed), known};
+      if (SOTTO_DETAIL_LIKELY(known)) return routed(*known);
     }
     return find_slowly(table, here, format);
   }
@@ -167,8 +170,18 @@ class relay_front {
       wanted.function = 0;
     }
     const given_site* const known = find_by_text(table, wanted, origin);
-    if (!known) return the_port().bind_given(wanted, origin);
-    return {known->destination.load(std::memory_order_relaxed), known};
+    if (known) return routed(*known);
+    const found_site bound = the_port().bind_given(wanted, origin);
+    return bound.kept ? routed(*bound.kept) : bound;
+  }
+
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static found_site routed(
+      const given_site& known) noexcept {
+    const call_site* const chosen =
+        SOTTO_DETAIL_UNLIKELY(known.has_conditions.load(std::memory_order_relaxed))
+            ? admit_under_conditions(known)
+            : &known;
+    return {chosen ? chosen->destination.load(std::memory_order_relaxed) : 0, &known};
   }
 
   SOTTO_DETAIL_INLINE bool may_queue(const Statement& here) const noexcept {
