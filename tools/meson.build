@@ -23,6 +23,8 @@ if cli11_dep.found()
     'command/live.cpp',
     'command/log_reader.cpp',
     'command/main.cpp',
+    'command/process_group.cpp',
+    'command/processes.cpp',
     'command/records.cpp',
     'command/series.cpp',
     'command/sources.cpp',

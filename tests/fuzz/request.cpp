@@ -21,7 +21,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     was_refused = part.error != nullptr;
   }
   if (!whole.is_whole) return 0;
-  require(whole.action >= control::verb::get && whole.action <= control::verb::top,
+  require(whole.action >= control::verb::get && whole.action <= control::verb::last,
           "the verb is known");
   require(whole.milliseconds <= control::longest_ms, "the time cannot overflow");
   require(whole.spec_text == input.substr(control::request_header_size), "the rest is the spec");

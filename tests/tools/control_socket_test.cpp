@@ -17,6 +17,15 @@ using support::ContainsSubstring;
 
 constexpr uid_t nobody = 65534;
 
+// The command after it is process 1, with its own users, mounts and network.
+const support::command in_a_container{"unshare", "-rmnpf"};
+constexpr const char* no_namespaces = "this system does not let a test make namespaces";
+
+bool can_run(const support::command& prefix) {
+  return !support::is_emulated() && support::is_installed(prefix[0]) &&
+         support::run(prefix, {.args = {"true"}}).status == 0;
+}
+
 // All that the other end says before it hangs up.
 std::string reply_to(const std::string& path, std::string_view request) {
   control_socket socket;
@@ -98,6 +107,95 @@ TEST_CASE("list shows who listens, and a new process clears stale sockets") {
   const host third(beside);
   CHECK_FALSE(fs::exists(second.socket()));
   CHECK(fs::exists(first.socket()));
+}
+
+TEST_CASE("a new process does not call on each one that listens") {
+  host first;
+  std::vector<control_socket> others(20);
+  for (std::size_t i = 0; i < others.size(); ++i)
+    REQUIRE(others[i].listen(fmt::format("{}/app{}.{}.socket", first.sockets(), i, ::getpid())) ==
+            0);
+  const host second{{"XDG_RUNTIME_DIR", first.folder.path()}};
+  for (control_socket& each : others) CHECK(control_socket().accept(each) == EAGAIN);
+}
+
+TEST_CASE("containers that share a folder each have their own process 1") {
+  if (!can_run(in_a_container)) return support::note_skipped(no_namespaces);
+  const support::scratch_folder shared;
+  const support::environment variables{{"XDG_RUNTIME_DIR", shared.path()}};
+  host first(variables, host::live_host(), in_a_container);
+  host second(variables, host::live_host(), in_a_container);
+  const std::string sotto = support::built("tools/sotto");
+  const std::string ids[] = {first.order("outer_id"), second.order("outer_id")};
+  const auto specs = [&] {
+    return first.run({"set", ids[0]}).out + first.run({"set", ids[1]}).out;
+  };
+
+  CHECK(second.order("run " + sotto + " set 1 2") == "0");
+  CHECK(specs() == "info\n2\n");
+  CHECK(first.order("run " + sotto + " set live_host 1") == "0");
+  CHECK(specs() == "1\n2\n");
+  CHECK_THAT(first.run({"list"}).out, ContainsSubstring(ids[0] + "  live_host") &&
+                                          ContainsSubstring(ids[1] + "  live_host"));
+
+  // A third container sees neither's id, and so reaches them only by name.
+  const auto from_beside = [&](const lines& args) {
+    support::command words = in_a_container;
+    words.push_back(sotto);
+    return support::run(words, {.env = variables, .args = args});
+  };
+  CHECK(from_beside({"set", "1", "3"}).status == 1);
+  check_refusal(from_beside({"set", "live_host", "3"}), 1, "they are in other containers");
+  CHECK(specs() == "1\n2\n");
+  CHECK(from_beside({"set", "live_host", "--all", "3"}).status == 0);
+  CHECK(specs() == "3\n3\n");
+
+  const auto tail = first.start({"tail", ids[0] + "," + ids[1], "info", "--format", "{pid}"});
+  second.order("log one");
+  first.process.wait();
+  second.process.wait();
+  CHECK(tail->wait().out == ids[1] + "\n");
+  CHECK(fs::is_empty(first.sockets()));
+}
+
+TEST_CASE("a process is found by its id, whatever its XDG_RUNTIME_DIR and its mounts") {
+  const support::scratch_folder elsewhere;
+  const auto spec_of = [&](const std::string& id) {
+    return sotto_command({"set", id}, {{"XDG_RUNTIME_DIR", elsewhere.path()}});
+  };
+  const host app;
+  CHECK(spec_of(app.id()).out == "info\n");
+
+  // The socket's path is nearly as long as one can be, and leads nowhere outside the container.
+  std::string folder = elsewhere / "x";
+  folder.resize(std::max<std::size_t>(folder.size(), 80), 'x');
+  fs::create_directory(folder);
+  support::command prefix = in_a_container;
+  prefix.insert(prefix.end(), {"sh", "-c", R"(mount -t tmpfs none "$0" && exec "$@")", folder});
+  if (!can_run(prefix)) return support::note_skipped(no_namespaces);
+  host contained({{"XDG_RUNTIME_DIR", folder}}, host::live_host(), prefix);
+  CHECK(fs::is_empty(folder));
+  CHECK(spec_of(contained.order("outer_id")).out == "info\n");
+}
+
+TEST_CASE("root reaches another user's process in a user namespace, and others are told why not") {
+  const support::command as_nobody{"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups"};
+  support::command prefix = as_nobody;
+  prefix.insert(prefix.end(), {"unshare", "-r"});
+  if (::geteuid() != 0 || !can_run(prefix))
+    return support::note_skipped("it needs root, and user namespaces for other users");
+  const support::scratch_folder home;
+  fs::copy_file(host::live_host(), home / "live_host");
+  fs::copy_file(support::built("tools/sotto"), home / "sotto_command");
+  REQUIRE(::chown(home.path().c_str(), nobody, nobody) == 0);
+  const support::environment at_home{{"XDG_RUNTIME_DIR", home.path()}};
+  const host contained(at_home, home / "live_host", prefix);
+  const host of_root;
+  CHECK(of_root.run({"set", contained.id(), "2"}).status == 0);
+  CHECK(of_root.run({"set", contained.id()}).out == "2\n");
+  check_refusal(support::run(as_nobody, {.env = at_home,
+                                         .args = {home / "sotto_command", "set", of_root.id()}}),
+                1, "run this as its user or as root");
 }
 
 TEST_CASE("a forked child has its own socket, and none of its parent's clients") {

@@ -1,6 +1,5 @@
-// The process that live_test.cpp looks into. It obeys lines of "ORDER ARGUMENT" on stdin, and
-// prints
-// "[N] RESULT" once it has carried out the Nth.
+// The process that the tests of the live commands look into. It obeys lines of "ORDER ARGUMENT" on
+// stdin, and prints "[N] RESULT" once it has carried out the Nth. With an argument it is a worker.
 #include <dlfcn.h>
 #include <glog/logging.h>
 #include <pthread.h>
@@ -44,6 +43,43 @@ std::string hand_over_to_a_child() {
   return std::to_string(::getpid());
 }
 
+sigset_t job_signals() {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGUSR1);
+  sigaddset(&signals, SIGUSR2);
+  return signals;
+}
+
+// A worker does a job at SIGUSR1, and its last one at SIGUSR2.
+[[noreturn]] void work() {
+  SOTTO_INFO("worker {} is ready", ::getpid());
+  const sigset_t signals = job_signals();
+  for (int signal = 0; signal != SIGUSR2 && ::sigwait(&signals, &signal) == 0;) {
+    SOTTO_LOG(IN("db", V(2)), "job of {}", ::getpid());
+    SOTTO_INFO("worker {} has worked", ::getpid());
+  }
+  std::exit(0);
+}
+
+const char* own_path = nullptr;
+
+// `way` is "fork", "exec", or "shell" for one whose parent is a shell. Returns the child's id.
+std::string start_worker(const std::string& way) {
+  const sigset_t signals = job_signals();
+  ::pthread_sigmask(SIG_BLOCK, &signals, nullptr);
+  if (const pid_t child = ::fork()) return std::to_string(child);
+  if (way == "exec") ::execl(own_path, own_path, "--worker", nullptr);
+  if (way == "shell") ::execl("/bin/sh", "sh", "-c", R"("$0" --worker; true)", own_path, nullptr);
+  work();
+}
+
+// In a container that has not mounted its own /proc, this is the id that the host sees.
+std::string outer_id() {
+  char target[16] = {};
+  return ::readlink("/proc/self", target, sizeof target - 1) > 0 ? target : "";
+}
+
 // As a daemon does, and the numbers then go to a file of its own.
 void close_descriptors(const std::string& path) {
   for (int number = 3; number < 1024; ++number) ::close(number);
@@ -56,6 +92,10 @@ std::string obey(const std::string& order, const std::string& argument) {
   if (order == "floor") log_below_a_floor();
   if (order == "gate") return gate_of_db();
   if (order == "fork") return hand_over_to_a_child();
+  if (order == "worker") return start_worker(argument);
+  if (order == "outer_id") return outer_id();
+  if (order == "run") return std::to_string(std::system(argument.c_str()));  // NOLINT(cert-env33-c)
+  if (order == "large") SOTTO_LOG(IN("db", V(2)), "{}", std::string(5 << 20, '.'));
   if (order == "close") close_descriptors(argument);
   if (order == "spec") return sotto::set_spec(argument).value_or("");
   if (order == "control") return sotto::configure({.control = argument == "on"}).value_or("");
@@ -89,7 +129,9 @@ std::string obey(const std::string& order, const std::string& argument) {
 
 }  // namespace
 
-int main() {
+int main(int argc, char** argv) {
+  own_path = argv[0];
+  if (argc > 1) work();
   log_each_kind("start");
   std::string order;
   std::string argument;

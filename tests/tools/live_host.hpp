@@ -6,15 +6,18 @@
 
 #include "tool.hpp"
 
-// A live_host with a folder of its own, unless it is given another's.
+// A live_host with a folder of its own, unless it is given another's. `prefix` starts it.
 class host {
  public:
   host() : host(support::environment(), live_host()) {}
   host(std::initializer_list<support::environment::value_type> variables)
       : host(variables, live_host()) {}
-  explicit host(support::environment variables, const std::string& program = live_host())
+  explicit host(support::environment variables, const std::string& program = live_host(),
+                const support::command& prefix = {})
       : shared_{*variables.emplace("XDG_RUNTIME_DIR", folder.path()).first},
-        process({program}, {.env = with_control(variables)}) {
+        process(
+            prefix.empty() ? support::command{program} : prefix,
+            {.env = with_control(variables), .args = prefix.empty() ? lines() : lines{program}}) {
     order("ready");
   }
 

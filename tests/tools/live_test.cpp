@@ -69,14 +69,63 @@ TEST_CASE("a stopped tail loses records with a count, and holds nothing up") {
   const std::size_t dropped = std::stoul(err.substr(err.find("dropped") + 8));
   CHECK(dropped > 15000);  // what is kept is bounded
   CHECK(support::count(stopped->out(), "\n") + dropped == 20000);
+}
 
-  stopped->kill(SIGSTOP);
-  app.order("flood 5000");
-  CHECK(app.process.wait().status == 0);
-  stopped->kill(SIGCONT);
-  const auto result = stopped->wait();
+TEST_CASE("a tail that is paused when the process ends says how many records it lacks") {
+  const auto [mode, ending, count] = GENERATE(table<std::string, std::string, std::size_t>(
+      {{"sync", "", 2000}, {"async", "", 9000}, {"sync", "fatal\n", 9000}}));
+  host app{{"SOTTO_MODE", mode}, {"SOTTO_BACKTRACE", "0"}};
+  const auto paused = app.tail("off,@db=2");
+  paused->kill(SIGSTOP);
+  app.order("large");
+  app.order("flood " + std::to_string(count));
+  app.process.send(ending);
+  app.process.wait();
+  paused->kill(SIGCONT);
+  const auto result = paused->wait();
+  CAPTURE(result.err);
   CHECK(result.status == 1);
-  CHECK_THAT(result.err, ContainsSubstring("last records may be missing"));
+  CHECK_THAT(result.err, ContainsSubstring("that had not been read when the process ended"));
+  std::size_t accounted = support::count(result.out, "\n");
+  for (const std::string& line : support::lines_of(result.err)) {
+    if (line.starts_with("sotto: dropped ")) accounted += std::stoul(line.substr(15));
+  }
+  CHECK(accounted == 1 + count + (ending.empty() ? 0 : 1));
+}
+
+TEST_CASE("a record that is too large for a tail is reported as that") {
+  host app{{"SOTTO_MODE", GENERATE("sync", "async")}};
+  const auto tail = app.tail("off,@db=2");
+  app.order("large");
+  app.order("log after");
+  app.process.wait();
+  const auto result = tail->wait();
+  CHECK(result.out == "query after\n");
+  CHECK_THAT(result.err,
+             ContainsSubstring("dropped 1 record too large to send, of 4 MiB or more") &&
+                 !ContainsSubstring("faster"));
+}
+
+TEST_CASE("a tail takes debug unless it is given a spec, and applies the filters") {
+  const auto [options, shown] = GENERATE(table<lines, std::string>({
+      {{}, "plain a\npacket a\ndialect a\nplain b\npacket b\ndialect b\n"},
+      {{"--spec", "off,@db=2"}, "query a\nquery b\n"},
+      {{"2", "--spec", "off,@net=1"}, "packet a\npacket b\n"},
+      {{"2", "--grep", "QUERY B", "-i"}, "query b\n"},
+      {{"2", "--where", "password=hunter2", "--since", "1h"}, "query a\nquery b\n"},
+      {{"--until", "1h"}, ""},
+  }));
+  host app;
+  lines args{"tail", app.id(), "--format", "{message}"};
+  args.insert(args.end(), options.begin(), options.end());
+  const auto tail = app.start(args);
+  app.order("log a");
+  app.order("log b");
+  app.process.wait();
+  const auto result = tail->wait();
+  CAPTURE(result);
+  CHECK(result.status == 0);
+  CHECK(result.out == shown);
 }
 
 TEST_CASE("under overflow=drop a tail costs the process's own log no record") {
@@ -125,6 +174,72 @@ TEST_CASE("set changes the spec, logs that, and puts the old one back in time") 
   CHECK(app.spec() == "warning\n");
   app.run({"set", app.id(), ""});
   CHECK(app.spec() == "info\n");
+}
+
+TEST_CASE("set --add extends the spec, and never makes a temporary one last") {
+  host app{{"SOTTO_LOG", "warning"}};
+  CHECK(app.run({"set", app.id(), "--add", "@net=1"}).status == 0);
+  CHECK(app.spec() == "warning,@net=1\n");
+  app.run({"set", app.id(), "--add", "@db=2", "--for", "1h"});
+  app.run({"set", app.id(), "--add", "@db=1"});
+  CHECK(app.spec() == "warning,@net=1,@db=2,@db=1\n");
+  app.run({"set", app.id(), "--add", "3", "--for", "1ms"});
+  CHECK(app.process.wait_for_output("sotto set the spec back to 'warning,@net=1,@db=1'"));
+  check_refusal(app.run({"set", app.id(), "--add"}), 2, "requires a spec");
+}
+
+TEST_CASE("set --record changes only the recorder's spec, and can start a recording") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.sotto";
+  host app{{"SOTTO_MODE", GENERATE("sync", "async")},
+           {"SOTTO_RECORD", "off"},
+           {"SOTTO_RECORD_FILE", path}};
+  const auto set = [&](lines args) {
+    args.insert(args.begin(), {"set", app.id(), "--record"});
+    return app.run(args);
+  };
+  CHECK(set({}).out == "off\n");
+  CHECK(set({"off,@db=2", "--for", "1h"}).status == 0);
+  app.order("log one");
+  set({"--add", "@net=1", "--for", "1h"});
+  app.order("control on");  // a change of the settings leaves it in force
+  app.order("log two");
+  CHECK(set({}).out == "off,@db=2,@net=1\n");
+  CHECK(app.spec() == "info\n");
+  set({"2", "--for", "1ms"});
+  REQUIRE(app.process.wait_for_output("sotto set the recorder's spec back to 'off'"));
+  app.order("log three");
+  CHECK(app.run({"dump", path, "--format", "{message}"}).out ==
+        "query one\nquery two\npacket two\n");
+  CHECK_FALSE(contains(app.process.err(), "query"));
+
+  host unable{{"SOTTO_RECORD", "off"}, {"SOTTO_RECORD_FILE", path + "/below_a_file"}};
+  check_refusal(unable.run({"set", unable.id(), "--record", "1"}), 1, "refuses: ");
+  CHECK(unable.run({"set", unable.id(), "--record"}).out == "off\n");
+}
+
+TEST_CASE("no argument that the command echoes can drive a terminal") {
+  host app;
+  const std::string bad = "a\x1b[31m\x07\xc2\x9b\xe2\x80\xae";
+  for (const lines& args : std::vector<lines>{{bad},
+                                              {"help", bad},
+                                              {"list", bad},
+                                              {"dump", bad},
+                                              {"top", bad},
+                                              {"tail", bad, "--" + bad},
+                                              {"tail", app.id(), "--format", "{" + bad + "}"},
+                                              {"tail", app.id(), "--since", bad},
+                                              {"set", app.id(), bad},
+                                              {"set", app.id(), "1", "--for", bad},
+                                              {"set", app.id(), "a\x1b\x07=1"},
+                                              {"explain", "a\x1b\x07=1,b\x1b=1", "a\x1b\x07.cc"}}) {
+    const auto result = app.run(args);
+    const std::string shown = result.out + result.err;
+    CAPTURE(shown);
+    CHECK(contains(shown, "\\x1b"));
+    for (const char* control : {"\x1b", "\x07", "\xc2\x9b", "\xe2\x80\xae"})
+      CHECK_FALSE(contains(shown, control));
+  }
 }
 
 TEST_CASE("top ranks what is printed, and its entry silences the statement") {

@@ -9,6 +9,7 @@ if is_variable('sotto_tool')
 
   live_host = executable('live_host', 'live_host.cpp', dependencies: [runtime_dep, glog_headers_dep])
   test('live', executable('live_test', 'live_test.cpp', 'control_socket_test.cpp',
+      'many_processes_test.cpp',
       '../../tools/command/connection.cpp', include_directories: '../../tools/command', dependencies: test_dep),
     depends: [sotto_tool, live_host, compat_helpers[0]], kwargs: test_options)
 endif

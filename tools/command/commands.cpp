@@ -9,10 +9,10 @@
 #include <sotto/detail/render/calendar.hpp>
 #include <sotto/detail/routing/router.hpp>
 
-#include "connection.hpp"
 #include "filter.hpp"
 #include "live.hpp"
-#include "terminal.hpp"
+#include "processes.hpp"
+#include "table.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -54,15 +54,30 @@ void append_listing(buffer& out, const recording_summary& recording) {
   out.append('\n');
 }
 
+// A terminal has no room for the sockets' paths, which only a program needs.
 void append_processes(buffer& out, const std::vector<live_process>& processes) {
   if (processes.empty()) return;
-  append_text(out, out.empty() ? "" : "\n");
-  append_text(out, "CONTROL    PID  PROGRAM          SOCKET\n");
+  const bool has_sockets = !is_terminal(standard_output);
+  constexpr std::ptrdiff_t socket_column = 3;
+  std::vector<table::column> columns{
+      {"CONTROL"}, {"PID", table::right},    {"PROGRAM"},
+      {"SOCKET"},  {"PARENT", table::right}, {"COMMAND", table::cut_to_fit}};
+  if (!has_sockets) columns.erase(columns.begin() + socket_column);
+  table listening(columns);
+  const auto id_text = [](std::uint32_t id) { return id == 0 ? "-" : concat({id}); };
   for (const live_process& each : processes) {
-    append_escaped<escaping::one_line>(
-        out, fmt::format("on     {:>7}  {:<15}  {}", each.id, each.program, each.socket));
-    out.append('\n');
+    std::vector<std::string> cells{
+        "on",
+        id_text(each.id),
+        each.program,
+        each.socket,
+        id_text(status_of_process(each.id).value_or(process_status{}).parent),
+        each.id == 0 ? "(in another container)" : command_line_of(each.id)};
+    if (!has_sockets) cells.erase(cells.begin() + socket_column);
+    listening.add_row(std::move(cells));
   }
+  append_text(out, out.empty() ? "" : "\n");
+  append_text(out, listening.text(has_sockets ? SIZE_MAX / 2 : output_width()));
 }
 
 int list(const arguments& given) {
@@ -121,9 +136,7 @@ int explain(const arguments& given) {
         rules.learn(hash_of(name, entry.channel), name, entry.channel, sotto::level::all);
     }
   }
-  buffer out;
-  append_text(out, rules.explain());
-  print(out);
+  print_lines(rules.explain());
   return success;
 }
 

@@ -1,4 +1,4 @@
-// Finding a live process, and talking to it through its control socket.
+// Talks to one live process through its control socket. output/control_protocol.hpp has the bytes.
 #pragma once
 
 #include <cstdint>
@@ -18,23 +18,34 @@ struct control_error : std::runtime_error {
   using runtime_error::runtime_error;
 };
 
+// A process that listens on a control socket.
 struct live_process {
   std::string program;
-  std::uint32_t id = 0;
+  std::uint32_t own_id = 0;  // as the process sees it, which in a container is not as others do
   std::string socket;
+  std::uint32_t id = 0;  // as this command sees it; 0 for a process of another container
+  // It is in another user namespace, where it cannot tell this one's root from a stranger.
+  bool has_own_users = false;
 
   std::string name() const;  // "shop (4711)"
+
+  // Returns 0 or an errno value.
+  int connect(sotto::detail::control_socket& end) const;
 };
 
-// Those that listen in the folder, or only the one with that id.
-std::vector<live_process> live_processes(const std::string& folder, std::uint32_t id = 0);
+// A file that has run a statement in a process.
+struct source_file {
+  std::string name;
+  std::string channel;
+  sotto::level floor;
 
-// By its id, or by a program's name that no other has. Throws control_error.
-live_process find_process(std::string_view id_or_name);
+  bool operator<(const source_file& other) const noexcept;
+};
 
 std::string encode_request(control::verb action, std::string_view spec, std::uint64_t milliseconds);
 
-// Any call may throw control_error.
+// Sends one request, and reads the frames that come back. It does not wait for them, so one thread
+// can serve many connections. Any call may throw control_error.
 class connection {
  public:
   // Its content lasts until the next call.
@@ -43,36 +54,36 @@ class connection {
     std::string_view content;
   };
 
-  struct source_file {
-    std::string name;
-    std::string channel;
-    sotto::level floor;
-  };
-
-  // Returns once the process has carried the request out.
-  connection(live_process peer, control::verb action, std::string_view spec = {},
-             std::uint64_t milliseconds = 0);
+  // `request` must outlive the connection.
+  connection(live_process peer, std::string_view request);
 
   const live_process& peer() const noexcept { return peer_; }
-  const std::string& answer() const noexcept { return answer_; }
-  // Those that have run a statement, if the request had a spec.
-  const std::vector<source_file>& files() const noexcept { return files_; }
+  int descriptor() const noexcept { return socket_.descriptor(); }
+  // Whether the process has carried the request out.
+  bool is_answered() const noexcept { return is_answered_; }
+  // The process lists these before its answer, if the request had a spec.
+  std::vector<source_file> take_files() noexcept { return std::move(files_); }
 
-  // False if no whole message has been received.
+  // Takes in what has arrived. Returns false if the process has hung up since its answer.
+  bool receive();
+  // Gives the answer, and then the frames after it. False if no whole one has been received.
   bool next(message& out);
-  // Waits for more bytes, for ever with -1. False once the process has hung up.
-  bool receive(int timeout_ms);
+  // Throws if the answer is overdue. Call it when there is nothing to receive.
+  void check_patience() const;
 
  private:
-  void await_more();
-  void read_greeting();
-  void send(std::string_view bytes);
+  bool read_greeting();
+  void send_request();
+  bool next_frame(message& out);
 
   live_process peer_;
+  std::string_view request_;
   sotto::detail::control_socket socket_;
   sotto::detail::buffer inbox_;
   std::size_t taken_ = 0;
-  std::string answer_;
+  std::int64_t last_heard_ = sotto::detail::steady_time();
+  bool is_greeted_ = false;
+  bool is_answered_ = false;
   std::vector<source_file> files_;
 };
 

@@ -1,4 +1,5 @@
-// What `sotto top` needs for a live process. live.cpp also has the verbs tail and set.
+// What `sotto top` and `sotto explain` need for live processes. live.cpp also has the verbs tail
+// and set.
 #pragma once
 
 #include <string>

@@ -1,4 +1,6 @@
 // Reads the command line as the verbs describe it, and runs the verb. Only this file has CLI11.
+#include <sys/resource.h>
+
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
@@ -43,6 +45,14 @@ const verb* chosen_verb(const CLI::App& parser) {
   return nullptr;
 }
 
+// A verb has all its files, or its connections, open at once.
+void allow_many_descriptors() {
+  rlimit limit{};
+  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 int run(int argc, char** argv) {
   CLI::App parser("", "sotto");
   parser.set_version_flag("--version", version_line());
@@ -77,6 +87,7 @@ int run(int argc, char** argv) {
     const CLI::Option* const found = own->get_option(std::string(each.name));
     if (found->count() != 0) given.given[each.name] = found->results();
   }
+  allow_many_descriptors();
   return chosen->run(given);
 }
 

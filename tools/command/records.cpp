@@ -1,23 +1,10 @@
 #include "records.hpp"
 
-#include <sys/resource.h>
-
 #include <algorithm>
 
 #include "table.hpp"
 
 namespace sotto_tool {
-namespace {
-
-// All the files are open at once.
-void allow_many_files() {
-  rlimit limit{};
-  if (::getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  ::setrlimit(RLIMIT_NOFILE, &limit);
-}
-
-}  // namespace
 
 record_stream::record_stream(const arguments& given, filter& chosen, bool follow,
                              const std::function<void()>& before_waiting)
@@ -27,7 +14,6 @@ record_stream::record_stream(const arguments& given, filter& chosen, bool follow
   const std::vector<std::string> names = given.values("SOURCE");
   if (std::count(names.begin(), names.end(), "-") > 1)
     throw usage_error("standard input can be read only once");
-  allow_many_files();
   for (auto& each : open_sources(names, wanted, follow, before_waiting,
                                  [this](const std::string& problem) { report(problem); })) {
     inputs_.push_back({std::move(each)});

@@ -80,6 +80,17 @@ void print(buffer& text) {
   text.clear();
 }
 
+void print_lines(std::string_view text) {
+  buffer out;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    append_escaped<escaping::one_line>(out, line);
+    out.append('\n');
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+  }
+  print(out);
+}
+
 void notice(text_pieces message) {
   progress.erase();
   warn(message);

@@ -13,6 +13,8 @@ namespace sotto_tool {
 void print(std::string_view text);
 // Does the same, and empties `text`.
 void print(sotto::detail::buffer& text);
+// Writes each line with anything escaped that could drive a terminal.
+void print_lines(std::string_view text);
 
 // Writes one line to standard error, with anything escaped that could drive a terminal.
 void notice(sotto::detail::text_pieces message);

@@ -259,6 +259,14 @@ class engine final : public port, delivery_host {
     return recorder_.current_for_crash();
   }
 
+  // Does what recorder_switch::overrule does.
+  SOTTO_DETAIL_COLD std::string overrule_recorder(bool is_overruled, const std::string& text) {
+    const lock_holder lock(mutex_);
+    std::string problem = recorder_.overrule(is_overruled, text);
+    threads_.expire_all();
+    return problem;
+  }
+
   // `action` runs under the engine's lock whenever a recording has been opened.
   void call_when_recording(void (*action)()) noexcept {
     const lock_holder lock(mutex_);

@@ -17,28 +17,34 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail::control {
 
 inline constexpr std::string_view protocol = "sotto/1 ";
 
-// A socket is named PROGRAM.PID.socket.
-inline constexpr std::string_view socket_extension = ".socket";
-inline constexpr std::size_t program_name_limit = 32;
-
 enum class verb : char {
   get,      // the main spec
   explain,  // what explain() says
   set,      // for so many milliseconds, or with 0 for good
   tail,     // the records that the spec enables
   top,      // the records that the process prints
+  add,      // as set, but the entries join those in force
+  // These three do the same for the recorder's spec.
+  get_recorder,
+  set_recorder,
+  add_recorder,
+  last = add_recorder,
 };
 
 enum class frame : char {
-  refusal = 'R',  // its cause; nothing follows
-  file = 'F',     // one that has run a statement: its floor:1, its name, a zero and its channel
-  answer = 'A',   // the request has been carried out; only records follow
-  records = 'B',  // a block of a compact log
-  dropped = 'D',  // count:8
-  end = 'E',      // the process has no more to say
+  refusal = 'R',    // its cause; nothing follows
+  file = 'F',       // one that has run a statement: its floor:1, its name, a zero and its channel
+  answer = 'A',     // the request has been carried out; only records follow
+  records = 'B',    // the next bytes of a compact log
+  dropped = 'D',    // count:8 of records that came faster than the command took them
+  too_large = 'L',  // count:8 of records that were dropped for their size
+  total = 'T',  // count:8 of all records so far, dropped or not; it overtakes the frames that wait
+  end = 'E',    // the process has no more to say
 };
 
 inline constexpr std::size_t frame_header_size = 5;
+// So many bytes of records wait for a slow command, and no one record may be as large.
+inline constexpr std::size_t backlog_limit = std::size_t{4} << 20;
 inline constexpr std::size_t request_header_size = protocol.size() + 13;
 inline constexpr std::uint64_t longest_ms = std::uint64_t{365} * 86'400'000;
 
@@ -60,7 +66,7 @@ SOTTO_DETAIL_COLD request parse_request(std::string_view bytes) noexcept {
   const auto milliseconds = load<std::uint64_t>(header + 1);
   const auto size = load<std::uint32_t>(header + 9);
   bytes.remove_prefix(request_header_size);
-  if (action > static_cast<int>(verb::top) || milliseconds > longest_ms ||
+  if (action > static_cast<int>(verb::last) || milliseconds > longest_ms ||
       size > spec::size_limit || bytes.size() > size) {
     return {.error = "the request is malformed or too large"};
   }

@@ -2,6 +2,9 @@
 // Windows has none, so there every call fails.
 #pragma once
 
+#include <csignal>
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -18,6 +21,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 #ifdef _WIN32
 inline const char* why_no_control() noexcept { return "this platform has no control socket"; }
+inline bool process_exists(std::uint32_t) noexcept { return false; }
 
 class control_socket {
  public:
@@ -29,6 +33,8 @@ class control_socket {
   bool peer_is_trusted() const noexcept { return false; }
   int receive(char*, std::size_t) noexcept { return -1; }
   write_result send(std::string_view) noexcept { return {0, ENOSYS}; }
+  template <class Send>
+  void with_extra_room(Send) noexcept {}
 };
 
 class socket_waiter {
@@ -41,6 +47,11 @@ class socket_waiter {
 // Returns why this process must not listen, or null if it may.
 inline const char* why_no_control() noexcept {
   return is_privileged() ? "a set-uid or set-gid program never listens" : nullptr;
+}
+
+// Returns whether this user has a process with that id.
+inline bool process_exists(std::uint32_t id) noexcept {
+  return ::kill(static_cast<pid_t>(id), 0) == 0;
 }
 
 // One end of a connection, or a listener. No call waits, and those that open it return 0 or an
@@ -74,6 +85,18 @@ class control_socket : public local_socket {
     return user == 0 || user == ::geteuid();
   }
 
+  // Returns the id by which this process knows the other end. That is 0 for a process of another
+  // container, and nothing where the system does not say.
+  std::optional<std::uint32_t> peer_process() const noexcept {
+#ifdef __linux__
+    ucred peer{};
+    socklen_t size = sizeof peer;
+    if (::getsockopt(descriptor(), SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0)
+      return static_cast<std::uint32_t>(peer.pid);
+#endif
+    return std::nullopt;
+  }
+
   // Returns the number of bytes that were read, which may be 0, or -1 once the other end has gone.
   SOTTO_DETAIL_COLD int receive(char* to, std::size_t limit) noexcept {
     const auto count = is_open() ? ::recv(descriptor(), to, limit, 0) : 0;
@@ -89,6 +112,24 @@ class control_socket : public local_socket {
       if (count >= 0) return {static_cast<std::size_t>(count), 0};
       return {0, error_unless(errno == EAGAIN || errno == EINTR)};
     });
+  }
+
+  // Doubles the socket's buffer while `send_more` runs, so that a full one takes some last bytes.
+  template <class Send>
+  void with_extra_room(Send send_more) noexcept {
+#ifdef __linux__
+    constexpr int reported_factor = 2;  // Linux reports twice the size that was set
+#else
+    constexpr int reported_factor = 1;
+#endif
+    int usual = 0;
+    socklen_t size = sizeof usual;
+    if (!is_open() || ::getsockopt(descriptor(), SOL_SOCKET, SO_SNDBUF, &usual, &size) != 0) return;
+    usual /= reported_factor;
+    const int doubled = 2 * usual;
+    ::setsockopt(descriptor(), SOL_SOCKET, SO_SNDBUF, &doubled, size);
+    send_more();
+    ::setsockopt(descriptor(), SOL_SOCKET, SO_SNDBUF, &usual, size);
   }
 };
 

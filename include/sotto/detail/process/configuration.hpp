@@ -9,7 +9,7 @@
 #include "control_thread.hpp"
 #include "endings.hpp"
 #include "environment.hpp"
-#include "main_spec.hpp"
+#include "live_spec.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
@@ -19,7 +19,7 @@ class SOTTO_DETAIL_LOCAL configuration {
  public:
   // `call_resume` is a plain function that calls control().resume().
   configuration(engine& target, endings& ending, void (*call_resume)()) noexcept
-      : engine_(target), endings_(ending), control_(mutex_, target, spec_, call_resume) {}
+      : engine_(target), endings_(ending), control_(mutex_, target, specs_, call_resume) {}
 
   reentrant_mutex& mutex() noexcept { return mutex_; }
   control_thread& control() noexcept { return control_; }
@@ -57,7 +57,7 @@ class SOTTO_DETAIL_LOCAL configuration {
     if (std::string error = spec(text).error(); !error.empty()) return error;
     const lock_holder lock(mutex_);
     control_.resume();  // first, or an unseen change of the watched file would replace this spec
-    spec_.replace(text);
+    specs_.main.replace(text);
     return {};
   }
 
@@ -87,8 +87,9 @@ class SOTTO_DETAIL_LOCAL configuration {
                                       bool is_first) SOTTO_DETAIL_REQUIRES(mutex_) {
     combine_sources(in_force_, from_program_, from_environment_);
     const settings_change change{before, in_force_, given, is_first};
-    if (change.alters(&setting_values::spec)) spec_.follow_settings(in_force_.spec.value);
+    if (change.alters(&setting_values::spec)) specs_.main.follow_settings(in_force_.spec.value);
     std::string problem = engine_.apply(change);
+    specs_.recorder.note_settings(in_force_.record.value);
     endings_.configure(in_force_);
     const std::string control_problem = control_.apply(change);
     if (problem.empty()) append_all(problem, {control_problem});
@@ -106,7 +107,7 @@ class SOTTO_DETAIL_LOCAL configuration {
   setting_values from_program_ SOTTO_DETAIL_GUARDED_BY(mutex_);
   setting_values from_environment_ SOTTO_DETAIL_GUARDED_BY(mutex_);
   setting_values in_force_ SOTTO_DETAIL_GUARDED_BY(mutex_);
-  main_spec spec_ SOTTO_DETAIL_GUARDED_BY(mutex_){engine_};
+  live_specs specs_ SOTTO_DETAIL_GUARDED_BY(mutex_){engine_};
   control_thread control_;
 };
 

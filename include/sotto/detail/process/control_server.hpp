@@ -10,7 +10,8 @@
 #include "../../version.hpp"
 #include "../output/client.hpp"
 #include "../waiting/deadlines.hpp"
-#include "main_spec.hpp"
+#include "live_spec.hpp"
+#include "socket_folder.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail::control {
 
@@ -18,7 +19,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail::control {
 // also takes the delivery lock, which guards the outbox of a client that gets records.
 class SOTTO_DETAIL_LOCAL server {
  public:
-  server(engine& target, main_spec& current) noexcept : engine_(target), spec_(current) {}
+  server(engine& target, live_specs& specs) noexcept : engine_(target), specs_(specs) {}
 
   bool is_on() const noexcept { return is_on_; }
 
@@ -111,16 +112,7 @@ class SOTTO_DETAIL_LOCAL server {
     stop_listening();
     const std::string folder = memory_folder();
     if (std::string fault = prepare_private_folder(folder); !fault.empty()) return fault;
-
-    // A process that was killed leaves its socket behind.
-    for (folder_listing names(folder); names.next();) {
-      if (!names.name().ends_with(socket_extension)) continue;
-      const std::string path = concat({folder, "/", names.name()});
-      if (control_socket().connect(path) == ECONNREFUSED) remove_file(path);
-    }
-    path_ = concat({folder, "/", program_name().substr(0, program_name_limit), ".", process_id(),
-                    socket_extension});
-    if (const int cause = listener_.listen(path_))
+    if (const int cause = listen_in(folder, listener_, path_))
       return concat({"cannot listen on ", path_, ": ", error_text(cause)});
     path_identity_ = link_status_of(path_).value_or(file_status{}).identity;
     return {};
@@ -131,7 +123,7 @@ class SOTTO_DETAIL_LOCAL server {
     const int error = added.socket.accept(listener_);
     can_accept_ = error == 0 || error == EAGAIN;  // else the listener stays ready, and would spin
     if (error != 0) return clients_.pop_front();
-    append_text(added.outbox, concat({protocol, SOTTO_VERSION, "\n"}));
+    added.greet(concat({protocol, SOTTO_VERSION, "\n"}));
     if (!added.socket.peer_is_trusted()) {
       end(added, frame::refusal, "only its own user and root may control it");
     } else if (std::distance(clients_.begin(), clients_.end()) > connection_limit) {
@@ -179,11 +171,17 @@ class SOTTO_DETAIL_LOCAL server {
       return end(each, frame::refusal, error);
     if (!asked.spec_text.empty()) list_files(each);
     if (asked.action == verb::tail || asked.action == verb::top) return attach(each, asked);
-    if (asked.action == verb::set)
-      spec_.set_by_command(asked.spec_text, static_cast<std::int64_t>(asked.milliseconds));
-    end(each, frame::answer,
-        engine_.routes().describe(asked.action == verb::explain ? controls::topic::thresholds
-                                                                : controls::topic::spec));
+    if (asked.action == verb::explain)
+      return end(each, frame::answer, engine_.routes().describe(controls::topic::thresholds));
+
+    live_spec& subject = asked.action >= verb::get_recorder ? specs_.recorder : specs_.main;
+    if (asked.action != verb::get && asked.action != verb::get_recorder) {
+      const bool adds = asked.action == verb::add || asked.action == verb::add_recorder;
+      const std::string problem = subject.change_by_command(
+          asked.spec_text, adds, static_cast<std::int64_t>(asked.milliseconds));
+      if (!problem.empty()) return end(each, frame::refusal, problem);
+    }
+    end(each, frame::answer, spec(subject.text()).text());
   }
 
   // Sends the known files, from which the command works out what is wrong with its spec.
@@ -226,7 +224,7 @@ class SOTTO_DETAIL_LOCAL server {
   }
 
   engine& engine_;
-  main_spec& spec_;
+  live_specs& specs_;
   bool is_on_ = false;
   bool can_accept_ = true;
   bool has_traffic_ = false;  // a client had new records when it was last served

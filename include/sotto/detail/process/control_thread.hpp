@@ -1,4 +1,4 @@
-// The thread that changes the main spec from outside the program. It serves the control socket,
+// The thread that changes the specs from outside the program. It serves the control socket,
 // reads the watched file, and ends a spec that `sotto set --for` gave.
 #pragma once
 
@@ -8,7 +8,7 @@
 
 #include "../waiting/worker.hpp"
 #include "control_server.hpp"
-#include "main_spec.hpp"
+#include "live_spec.hpp"
 #include "watch.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -16,21 +16,21 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // The thread runs only while it has work and a thread that has logged is alive, so it never keeps a
 // process alive. When it stops, the next statement starts it again, as in the child of a fork.
 //
-// Thread-safe. It shares the configuration's lock, which also guards the main spec, and each
+// Thread-safe. It shares the configuration's lock, which also guards the specs, and each
 // function takes that lock whether or not its caller holds it already.
 class SOTTO_DETAIL_LOCAL control_thread final : job {
  public:
   // `call_resume` is a plain function that calls resume() on this object.
-  control_thread(reentrant_mutex& mutex, engine& target, main_spec& current,
+  control_thread(reentrant_mutex& mutex, engine& target, live_specs& specs,
                  void (*call_resume)()) noexcept
-      : mutex_(mutex), engine_(target), spec_(current), call_resume_(call_resume) {}
+      : mutex_(mutex), engine_(target), specs_(specs), call_resume_(call_resume) {}
 
   // Follows the settings `watch` and `control`. Returns why the socket cannot be had, or an empty
   // string. A socket that has failed is tried again only when the program asks for it again.
   SOTTO_DETAIL_COLD std::string apply(const settings_change& change) {
     const lock_holder lock(mutex_);
     if (change.alters(&setting_values::watch) && watched_.follow(change.now.watch.value))
-      spec_.replace(watched_.spec_text());
+      specs_.main.replace(watched_.spec_text());
     std::string problem;
     if (!change.now.control.value) {
       server_.stop();
@@ -48,10 +48,10 @@ class SOTTO_DETAIL_LOCAL control_thread final : job {
     const lock_holder lock(mutex_);
     if (is_running_ || !has_work()) return;
     engine_.this_thread();
-    spec_.revert_if_due();
+    specs_.revert_if_due();
     server_.keep_listening();
     if (!watched_.path().empty() && watched_.take_at_once(watched_content::read(watched_.path())))
-      spec_.replace(watched_.spec_text());
+      specs_.main.replace(watched_.spec_text());
     next_read_ = steady_time() + deadline::look_ms * ns_per_ms;
     is_running_ = worker_.wake();
   }
@@ -77,7 +77,8 @@ class SOTTO_DETAIL_LOCAL control_thread final : job {
 
  private:
   bool has_work() const noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
-    return server_.is_on() || spec_.reverts_at() != 0 || !watched_.path().empty();
+    return server_.is_on() || specs_.main.reverts_at() != 0 || specs_.recorder.reverts_at() != 0 ||
+           !watched_.path().empty();
   }
 
   void pause() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
@@ -97,7 +98,8 @@ class SOTTO_DETAIL_LOCAL control_thread final : job {
     socket_waiter waiter;
     const std::int64_t now = steady_time();
     std::int64_t wake_at = now + server_.prepare(waiter) * ns_per_ms;
-    for (const std::int64_t due : {spec_.reverts_at(), read_at}) {
+    for (const std::int64_t due :
+         {specs_.main.reverts_at(), specs_.recorder.reverts_at(), read_at}) {
       if (due != 0 && due < wake_at) wake_at = due;
     }
 
@@ -109,12 +111,12 @@ class SOTTO_DETAIL_LOCAL control_thread final : job {
 
     if (reads) next_read_ = steady_time() + deadline::look_ms * ns_per_ms;
     if (reads && std::string_view(path) == watched_.path() && watched_.take_if_steady(content))
-      spec_.replace(watched_.spec_text());
+      specs_.main.replace(watched_.spec_text());
     // Without memory the listener stays ready, and the thread would spin unless it took a nap.
     int pause_ms = 0;
     contain(
         [this]() SOTTO_DETAIL_UNCHECKED {  // the analysis does not see the lock in a lambda
-          spec_.revert_if_due();
+          specs_.revert_if_due();
           server_.serve();
         },
         [&pause_ms](const char*) { pause_ms = deadline::nap_ms; });
@@ -123,10 +125,10 @@ class SOTTO_DETAIL_LOCAL control_thread final : job {
 
   reentrant_mutex& mutex_;
   engine& engine_;
-  main_spec& spec_ SOTTO_DETAIL_GUARDED_BY(mutex_);
+  live_specs& specs_ SOTTO_DETAIL_GUARDED_BY(mutex_);
   void (*call_resume_)();
   worker worker_{"sotto-control", *this};
-  control::server server_ SOTTO_DETAIL_GUARDED_BY(mutex_){engine_, spec_};
+  control::server server_ SOTTO_DETAIL_GUARDED_BY(mutex_){engine_, specs_};
   watched_file watched_ SOTTO_DETAIL_GUARDED_BY(mutex_);
   std::int64_t next_read_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;  // by the steady clock
   bool is_running_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
