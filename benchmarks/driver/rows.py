@@ -176,6 +176,10 @@ def _contexts() -> Iterator[Row]:
         job = runs.message_bursts("sotto", message, syntax)
         yield row_of(label, "ns", "p50", {"sotto": job}, near_plain if is_judged else None)
 
+    turned_down = runs.message_bursts("sotto", "turned_down", "verbose")
+    half_plain = Target("at most", 0.5, "a plain call", Figure(plain, "p50"))
+    yield row_of("Turned down by a condition", "ns", "p50", {"sotto": turned_down}, half_plain)
+
     off = runs.off("sotto")
     job = replace(off, variables=(*off.variables, ("BENCH_OFF_LOGGER", "1")))
     target = Target("at most", 3, "a plain one", Figure(off, BEST))

@@ -79,6 +79,11 @@ inline void add_context_loops(logger& subject) {
   loops["format/with_fields"] =
       BENCH_LOOP(BENCH_MAIN_MESSAGE(INFO).with("conn", 7).with("user", "ann"));
   loops["format/through_logger"] = BENCH_LOOP(BENCH_MAIN_MESSAGE(TO(component, INFO)));
+  loops["verbose/turned_down"] = [](const payload& data, int first, int count) {
+    static const sotto::scoped_field request("request", 4711);
+    [[maybe_unused]] static const auto error = sotto::set_spec("info,[request=1]=debug");
+    for (int id = first; id < first + count; ++id) BENCH_MAIN_MESSAGE(DEBUG);
+  };
   loops["verbose/take_context"] = [](const payload& /*data*/, int /*first*/, int count) {
     static SOTTO_CONTEXT("pass {}", "fold");
     static const sotto::scoped_field request("request", 4711);

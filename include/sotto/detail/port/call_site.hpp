@@ -89,7 +89,8 @@ struct kept_call : call_site {
   const kept_call* base = this;  // that of which it is a variant, which has the formats
 
   // Returns null if there is none for just these conditions yet.
-  const kept_call* variant_for(condition_mask met) const noexcept {
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const kept_call* variant_for(
+      condition_mask met) const noexcept {
     // These loads pair with the stores in variant_list.
     const kept_call* each = variants.load(std::memory_order_acquire);
     while (each && each->conditions.load(std::memory_order_acquire) != met)
@@ -98,7 +99,7 @@ struct kept_call : call_site {
   }
 
   // Returns self_described for a format that has not been bound yet.
-  site_id site_of(std::string_view wanted) const noexcept {
+  SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE site_id site_of(std::string_view wanted) const noexcept {
     // Pairs with the release in call_entry::add_format.
     for (auto* each = base->formats.load(std::memory_order_acquire); each; each = each->next) {
       if (each->text == wanted.data() && each->size == wanted.size()) return each->site;
