@@ -7,6 +7,7 @@ word_index = executable('word_index',
 
 executable('shop', 'shop.cpp', dependencies: runtime_dep)
 
+subdir('compiler')
 subdir('rpc')
 subdir('private_log')
 subdir('python')

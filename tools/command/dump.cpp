@@ -3,6 +3,7 @@
 
 #include "line_printer.hpp"
 #include "records.hpp"
+#include "spans.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -32,6 +33,7 @@ bool read_newest(record_stream& records, std::uint64_t count, line_printer& prin
 }
 
 int dump(const arguments& given) {
+  if (given.value("--format") == "trace") return dump_trace(given);
   line_printer printer(given);
   const std::optional<std::string> last = given.value("--last");
   const std::optional<std::uint64_t> count = parse_number(last.value_or("0"), UINT64_MAX);
@@ -57,7 +59,10 @@ verb dump_verb() {
       .summary = "Print the records of logs and recordings, merged by time",
       .details = "The rotated files of a log are read in the order in which they were written.",
       .options = {source_operand,
-                  line_format_option,
+                  {.name = "--format",
+                   .value = "FORMAT",
+                   .help = "text, json, logfmt, ecs, gcp, otel, a pattern, or trace for a timeline",
+                   .choices = "text json logfmt ecs gcp otel trace"},
                   colour_option,
                   raw_option,
                   {.name = "--last",
@@ -68,6 +73,7 @@ verb dump_verb() {
       .takes_filters = true,
       .examples = {{"Show the errors of the last hour", "sotto dump app.log* -s error --since 1h"},
                    {"Follow one request", "sotto dump logs/ --where request=12e40882"},
+                   {"Make a timeline", "sotto dump app.sotto --format trace > trace.json"},
                    {"Ask jq", "sotto dump app.log --format json | jq .fields.user"}},
       .run = dump};
 }

@@ -13,8 +13,8 @@ namespace sotto_tool {
 
 const std::vector<verb>& all_verbs() {
   static const std::vector<verb> verbs = {
-      dump_verb(), top_verb(),  stats_verb(),   tail_verb(),
-      set_verb(),  list_verb(), explain_verb(), help_verb(),
+      dump_verb(), top_verb(), stats_verb(), spans_verb(),   threads_verb(),
+      tail_verb(), set_verb(), list_verb(),  explain_verb(), help_verb(),
   };
   return verbs;
 }

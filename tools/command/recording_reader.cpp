@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <sotto/detail/record/cycle_clock.hpp>
 #include <sotto/detail/record/ring.hpp>
+#include <sotto/detail/render/message.hpp>
 #include <tuple>
 #include <utility>
 
@@ -27,6 +28,16 @@ static_assert(sizeof(ring_header) == 64);
 constexpr std::uint64_t page_count_limit = 1 << 17;
 // So much of a live file is copied at once, newest first, before its writer can overwrite it.
 constexpr std::size_t copy_limit = std::size_t{24} << 20;
+
+// Returns the id of the span that a record begins, or 0.
+std::uint64_t begun_span(std::string_view items) {
+  std::uint64_t id = 0;
+  for_each_field(items, [&id](const item& key, const item& value) {
+    if (key.text() == span_begin_key && value.type == item_type::unsigned_integer)
+      id = load<std::uint64_t>(value.data);
+  });
+  return id;
+}
 
 }  // namespace
 
@@ -211,12 +222,65 @@ bool recording_reader::copy_streams() {
   return has_all;
 }
 
+recording_reader::kept_spans recording_reader::read_span_slots() {
+  kept_spans kept;
+  if (version_ == 1) return kept;
+  const std::uint64_t size = header().span_slots.load() * sizeof(span_slot);
+  const std::string_view slots = part(
+      sizeof(recording_header) + sites_capacity_ + unit_count_ * (sizeof(chunk_entry) + unit_size_),
+      size);
+  if (slots.size() != size) note("it is cut short");
+  kept_beginning copy{};
+  for (std::size_t at = 0; at + sizeof(span_slot) <= slots.size(); at += sizeof(span_slot)) {
+    const std::uint64_t id = reinterpret_cast<const span_slot*>(slots.data() + at)->read(copy);
+    if (id != 0) kept[id] = copy;
+  }
+  facts_.unkept_spans = header().unkept_spans.load();
+  knows_open_spans_ = size != 0 && slots.size() == size && facts_.unkept_spans == 0;
+  return kept;
+}
+
+// Makes a stream of one record for each of these that no stream has.
+void recording_reader::add_overwritten_beginnings(kept_spans kept) {
+  std::map<std::uint32_t, thread_label> labels;
+  for (auto each = streams_.begin(); each != streams_.end() && !kept.empty(); ++each) {
+    labels[each->thread.id] = each->thread;
+    for (stream probe = *each; advance(probe);) kept.erase(begun_span(probe.items));
+  }
+  // Of two records with one time, that of the earlier stream comes first.
+  for (auto each = kept.rbegin(); each != kept.rend(); ++each) {
+    const kept_beginning& beginning = each->second;
+    record_header lead = beginning.header;
+    buffer items;
+    if (beginning.is_text != 0) {
+      site origin;
+      if (lead.site - 1 < sites_.size()) origin = sites_[lead.site - 1].prepared;
+      origin.format = {};
+      append_site(items, origin);
+      lead.site = self_described;
+    }
+    items.append(beginning.items());
+    lead.size = static_cast<std::uint32_t>(sizeof lead + items.size());
+    std::string& record = copies_.emplace_back(footprint(items.size()), '\0');
+    copy_bytes(store(record.data(), lead), items.view());
+    stream& made = streams_.emplace_front();
+    const thread_label unnamed(header().process, beginning.thread, {});
+    made.thread = labels.emplace(beginning.thread, unnamed).first->second;
+    made.extents = {{record}};
+  }
+}
+
 void recording_reader::start_round(bool is_live) {
   is_live_ = is_live;
   fell_behind_ = false;
   heap_.clear();
   given_ = SIZE_MAX;
   if (version_ == 0) return;
+  facts_.program = unpadded({header().program, sizeof header().program});
+  facts_.is_live = is_live;
+  // A slot is filled after its record is written, so any of these that no stream has is
+  // overwritten.
+  kept_spans open_before = has_read_ ? kept_spans() : read_span_slots();
   for (int attempts = 0; attempts < 20; ++attempts) {
     if (!has_read_) read_up_to_.clear();
     streams_.clear();
@@ -232,6 +296,8 @@ void recording_reader::start_round(bool is_live) {
   }
   has_read_ = true;
   read_sites();  // after the records, so that it has all their sites
+  open_spans_ = read_span_slots();
+  add_overwritten_beginnings(std::move(open_before));
   for (std::size_t index = 0; index < streams_.size(); ++index) {
     if (advance(streams_[index])) heap_.push_back(index);
   }
@@ -301,6 +367,9 @@ bool recording_reader::resolve(const stream& each, entry& out) {
   out.origin = &origin->prepared;
   out.time = each.time;
   out.items = items.rest();
+  out.recording = &facts_;
+  const std::uint64_t span = knows_open_spans_ ? begun_span(out.items) : 0;
+  out.span_has_ended = span != 0 && !open_spans_.contains(span);
   for (item next{}; items.read(next);) {
   }
   if (!items.rest().empty()) {

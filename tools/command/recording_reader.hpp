@@ -6,6 +6,7 @@
 #include <deque>
 #include <map>
 #include <memory>
+#include <sotto/detail/record/span_slot.hpp>
 #include <sotto/detail/recorder/recording.hpp>
 #include <string>
 #include <string_view>
@@ -26,7 +27,8 @@ class recording_reader {
   // change.
   void start_round(bool is_live);
 
-  // The round's records, merged by time. False at their end.
+  // The round's records, merged by time. False at their end. The first round also has the
+  // beginnings of open spans that are no longer among the threads' records.
   bool next(entry& out);
 
   // The first thing found wrong so far, or empty.
@@ -69,6 +71,10 @@ class recording_reader {
   std::size_t overwritten(const extent& each) const noexcept;
   bool copy_streams();
 
+  using kept_spans = std::map<std::uint64_t, detail::kept_beginning>;  // by id
+  kept_spans read_span_slots();
+  void add_overwritten_beginnings(kept_spans kept);
+
   bool advance(stream& each);
   bool resolve(const stream& each, entry& out);
 
@@ -82,6 +88,10 @@ class recording_reader {
   std::deque<known_site> sites_;
   std::uint64_t sites_read_ = 0;
   std::map<std::uint64_t, std::uint64_t> read_up_to_;  // by stream, or by ring
+
+  recording_facts facts_;
+  kept_spans open_spans_;
+  bool knows_open_spans_ = false;  // every one is in open_spans_
 
   bool is_live_ = false;
   bool has_read_ = false;

@@ -63,6 +63,13 @@ struct known_site {
   bool wanted;
 };
 
+// What a recording knows of its process, besides the records.
+struct recording_facts {
+  std::string program;
+  bool is_live = false;
+  std::uint32_t unkept_spans = 0;  // open ones, for whose beginnings it had no room
+};
+
 // A record that has been read. It lasts until its reader's next call.
 struct entry {
   const detail::prepared_site* origin = nullptr;
@@ -70,6 +77,9 @@ struct entry {
   std::int64_t time = 0;
   std::string_view items;  // fields.hpp finds the fields among them
   const log_format* format = &typed_format;
+  const recording_facts* recording = nullptr;  // null for any other source
+  // It begins a span that the recording knows to have ended, even if the end has been overwritten.
+  bool span_has_ended = false;
 
   detail::resolved_record resolved() const noexcept { return {*origin, *thread, time, items}; }
 };

@@ -139,6 +139,8 @@ const std::vector<verb>& all_verbs();
 verb dump_verb();
 verb top_verb();
 verb stats_verb();
+verb spans_verb();
+verb threads_verb();
 verb tail_verb();
 verb set_verb();
 verb list_verb();
