@@ -119,7 +119,7 @@ class Build:
         for is_parser, path in sorted(("<CLI/" in path.read_text(), path) for path in files):
             flags = (f"-I{folder}", '-DSOTTO_TOOL_VERSION="0"', "-O0" if is_parser else "-O2")
             objects.append(self._compile(f"{path.relative_to(tools)}.o", path, "sotto", *flags))
-        self._link(COMMAND, objects, "sotto")
+        self._link(COMMAND, objects, "sotto", more=("-lsimdjson", "-larchive"))
 
     def _smallest_programs(self) -> None:
         empty = self._write("generated/empty.cpp", sources.EMPTY_PROGRAM)
@@ -156,13 +156,20 @@ class Build:
         )
         return output
 
-    def _link(self, output: str, objects: Sequence[str], library: str = "", *flags: str) -> str:
+    def _link(
+        self,
+        output: str,
+        objects: Sequence[str],
+        library: str = "",
+        *flags: str,
+        more: Sequence[str] = (),
+    ) -> str:
         used = self.libraries.found[library] if library else Library()
         inputs = [*objects, *(self._back_end(name, library) for name in used.back_ends)]
         self._steps[output] = (
             f"build {output}: link {' '.join(inputs)}\n"
             f"  run = {_ninja_words([COMPILER, *FLAGS, *flags])}\n"
-            f"  libraries = {_ninja_words([*self.libraries.link_flags, *used.link_flags])}\n"
+            f"  libraries = {_ninja_words([*self.libraries.link_flags, *used.link_flags, *more])}\n"
         )
         return output
 

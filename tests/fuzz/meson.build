@@ -4,6 +4,6 @@ endif
 
 # ./dev fuzz builds and runs these. They are compiled here too, so that they keep up with the headers.
 static_library('fuzz_targets', 'spec.cpp', 'pattern.cpp', 'recording.cpp', 'compact.cpp',
-  'request.cpp',
+  'request.cpp', 'lines.cpp', 'filters.cpp',
   dependencies: readers_dep,
 )

@@ -270,11 +270,14 @@ row_install() {
 
 # As the docs install it, for programs that are built in other ways than the library.
 row_install_mixed() {
-  need_packages libcli11-dev clang
+  need_packages "${command_packages[@]}" clang
   install_and_move
   expect library_command.txt ' -O2 '
   moved/bin/sotto explain 'net/*=2' src/net/conn.cc >explained.txt
   expect explained.txt 'net/\*=2'
+  expect moved/share/man/man1/sotto.1 '^\.SS sotto stats$'
+  expect moved/share/bash-completion/completions/sotto.bash '^complete .* sotto$'
+  expect moved/share/zsh/site-functions/_sotto '^#compdef sotto$'
   moved/bin/sotto --version >version.txt
   expect version.txt "^sotto $(pkg-config --modversion sotto)$"
   verify_other_uses cmake-build

@@ -93,7 +93,8 @@ row_cuda() {
 row_newest() {
   command -v micromamba >/dev/null || skip "micromamba is not installed"
   local prefix=$root/build/newest
-  need_conda_prefix "$prefix" gxx fmt 'catch2>=3' libboost-headers cli11 meson pkg-config
+  need_conda_prefix "$prefix" gxx fmt 'catch2>=3' libboost-headers cli11 simdjson libarchive \
+    meson pkg-config
   # conda-forge has no libbacktrace; Debian's is plain C and links anywhere.
   ln -sf "$(g++ -print-file-name=libbacktrace.a)" "$prefix/lib/"
   export PATH=$prefix/bin:$PATH

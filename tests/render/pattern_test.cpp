@@ -49,6 +49,7 @@ TEST_CASE("each name of a pattern gives its part of the record") {
   CHECK(sample_in("{path}") == __FILE__ "\n");
   CHECK(sample_in("{function} @{channel}") == "log_sample @db\n");
   CHECK(sample_in("{context}|{message}|{fields}") == "outer: inner 2|héllo|a=1 b=\"x y\"\n");
+  CHECK(sample_in("{fields.b}|{fields.a:>3}|{fields.B}|{fields.key}") == "x y|  1||\n");
   CHECK(sample_in("{{{message}}} 100%") == "{héllo} 100%\n");
 }
 

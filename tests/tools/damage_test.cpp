@@ -57,13 +57,12 @@ TEST_CASE("what is not a recording is refused with the cause") {
   const support::scratch_folder folder;
   support::write_file(folder / "empty", "");
   support::write_file(folder / "text", "I20260101 a log file\n");
-  mkfifo((folder / "pipe").c_str(), 0600);
+  std::filesystem::create_directory(folder / "folder");
   const auto [name, cause] = GENERATE(table<std::string, std::string>({
       {"missing", "No such file or directory"},
       {"empty", "it is empty"},
-      {"text", "it is not a sotto recording"},
-      {"pipe", "it is not a regular file"},
-      {".", "it is not a regular file"},
+      {"text", "it is not a sotto recording, or a log in the format text, json, logfmt or compact"},
+      {"folder", "there is no log in it"},
   }));
   const auto dump = sotto_command({"dump", folder / name});
   CHECK(dump.status == 1);

@@ -38,6 +38,15 @@ TEST_CASE("times are read as people type them and as sotto prints them") {
       {"20261225T160000Z", 554},
       {"2026-12-25 Z", 58'154},
       {"@1798214900", 54},
+      {"1798214900", 54},
+      {"@1798214900000", 54},
+      {"1798214900000000000", 54},
+      {"2026-12-25 4:09pm UTC", 14},
+      {"Dec 25 16:09:00Z", 14},
+      {"Dec 31 16:09:14 UTC", 359 * 86'400},
+      {"Fri Dec 25 16:09:04 UTC 2026", 10},
+      {"Fri 25 Dec 2026 04:09:04 PM UTC", 10},
+      {"Fri, 25 Dec 2026 17:09:04 +0100", 10},
   }));
   CAPTURE(text);
   const auto parsed = sotto_tool::parse_moment(text, now);
@@ -50,6 +59,22 @@ TEST_CASE("what is not a time is refused") {
                                     "16:", "2026-12-25 16:09 mars", "99999999999999999999w", "@");
   CAPTURE(text);
   CHECK_FALSE(sotto_tool::parse_moment(text, 0));
+}
+
+TEST_CASE("until takes in a whole day, and a time for since that has not come is last night's") {
+  constexpr std::int64_t hour = 3600'000'000'000;
+  constexpr std::int64_t midnight = 1'798'156'800'000'000'000;  // 2026-12-25 UTC
+  const auto [since, until, first, last] =
+      GENERATE_COPY(table<std::string, std::string, std::int64_t, std::int64_t>({
+          {"2026-12-24 Z", "2026-12-24 Z", -24 * hour, -1},
+          {"1am Z", "2026-12-25 Z", hour, 24 * hour - 1},
+          {"22:00Z", "23:00Z", -2 * hour, -hour},
+          {"22:00Z", "03:00Z", -2 * hour, 3 * hour},
+      }));
+  CAPTURE(since, until);
+  const sotto_tool::moment period = sotto_tool::parse_period(since, until, midnight + 4 * hour);
+  CHECK(period.first == midnight + first);
+  CHECK(period.last == midnight + last);
 }
 
 TEST_CASE("since and until take in the records that print with those times") {

@@ -84,7 +84,7 @@ void compact_decoder::note(std::string_view problem, std::uint64_t offset) {
 
 std::string compact_decoder::take_problem() {
   if (refuses_input()) {
-    problem_ = std::exchange(has_told_refusal_, true) ? "" : "it is not a sotto recording";
+    problem_ = std::exchange(has_told_refusal_, true) ? "" : not_a_log;
     more_problems_ = 0;
   }
   if (const std::uint64_t more = std::exchange(more_problems_, 0))

@@ -89,21 +89,6 @@ std::string_view text_of(const item& value, buffer& scratch) {
   return scratch.view();
 }
 
-bool find_field(std::string_view items, std::string_view name, item& found) {
-  bool is_found = false;
-  for_each_field(items, [&](const item& key, const item& value) {
-    if (key.type != item_type::text) return;
-    if (name == key.text()) {
-      found = value;
-      is_found = true;
-    } else if (value.type == item_type::nested && name.size() > key.size && name[key.size] == '.' &&
-               name.starts_with(key.text())) {
-      is_found = find_field(value.nested().items(), name.substr(key.size + 1), found) || is_found;
-    }
-  });
-  return is_found;
-}
-
 field_name::field_name(std::string_view option, std::string_view name)
     : option_(option), text_(name) {
   constexpr std::string_view parts[] = {"level", "thread", "pid", "channel", "file", "line"};

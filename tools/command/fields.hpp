@@ -4,12 +4,15 @@
 
 #include <optional>
 #include <set>
+#include <sotto/detail/render/message.hpp>
 #include <string>
 #include <string_view>
 
 #include "source.hpp"
 
 namespace sotto_tool {
+
+using detail::find_field;
 
 struct quantity {
   long double value = 0;  // in nanoseconds, for a duration
@@ -25,9 +28,6 @@ std::optional<quantity> quantity_of(const detail::item& value);
 
 // Returns the text as it was logged, without quotes or escapes. It may be in `scratch`.
 std::string_view text_of(const detail::item& value, detail::buffer& scratch);
-
-// Finds the last field of that name. `order.price` may also be a member of the field `order`.
-bool find_field(std::string_view items, std::string_view name, detail::item& found);
 
 // A name that the user gave: a field's, or that of one of a record's own parts. `fields.` before a
 // name always means the field. It remembers whether any record had it, to tell of a misspelling.

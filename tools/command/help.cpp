@@ -159,7 +159,7 @@ std::string zsh_action(const option& each) {
     case completion::processes: return "_alternative names:name:_process_names ids:id:_pids";
     case completion::nothing: break;
   }
-  return choices_of(each).empty() ? " " : concat({"(", choices_of(each), ")"});
+  return choices_of(each).empty() ? "( )" : concat({"(", choices_of(each), ")"});
 }
 
 std::string zsh_completion() {

@@ -6,12 +6,12 @@
 #include <algorithm>
 #include <deque>
 #include <list>
-#include <sotto/detail/output/warning.hpp>
 #include <sotto/detail/platform/clock.hpp>
 #include <sotto/detail/waiting/deadlines.hpp>
 #include <utility>
 
 #include "series.hpp"
+#include "terminal.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -23,6 +23,33 @@ constexpr std::size_t piece_size = std::size_t{64} << 10;
 // How many rotated files a follower keeps open, and also how many it opens in one round.
 std::size_t open_file_limit() {
   return static_cast<std::size_t>(std::clamp(::sysconf(_SC_OPEN_MAX) / 4, 1L, 4096L));
+}
+
+// A pipe that has been quiet for this long is taken to have stopped between two records.
+constexpr int pause_ms = 100;
+
+bool is_readable_within(int descriptor, int milliseconds) {
+  pollfd ready{descriptor, POLLIN, 0};
+  return ::poll(&ready, 1, milliseconds) != 0;
+}
+
+// Appends up to `size` bytes from one read, and none only at the end. Returns 0 or an errno value.
+int read_piece(int descriptor, std::size_t size, std::string& bytes,
+               const std::function<void()>& before_waiting) {
+  if (!is_readable_within(descriptor, 0)) {
+    if (before_waiting) before_waiting();
+    is_readable_within(descriptor, -1);
+  }
+  const std::size_t start = bytes.size();
+  bytes.resize(start + size);
+  ssize_t count = 0;
+  do {
+    count = ::read(descriptor, &bytes[start], size);
+  } while (count < 0 && errno == EINTR);
+  const int error = count < 0 ? errno : 0;
+  bytes.resize(start + (count < 0 ? 0 : static_cast<std::size_t>(count)));
+  count_bytes_read(bytes.size() - start);
+  return error;
 }
 
 class log_reader final : public source {
@@ -47,7 +74,7 @@ class log_reader final : public source {
     while (current_ != files_.end()) {
       open_file& each = *current_;
       if (each.parser && each.parser->next(out)) return true;
-      if (!each.has_ended && feed(each)) continue;
+      if (!each.has_ended && (release_at_pause(each) || feed(each))) continue;
       if (each.is_last_round && !std::exchange(each.has_ended, true) && each.parser) {
         each.parser->end_input();
         continue;
@@ -69,7 +96,7 @@ class log_reader final : public source {
  private:
   struct open_file {
     log_part part;
-    bool is_regular;
+    bool is_regular;                       // and not compressed, so that it can be followed
     std::unique_ptr<log_parser> parser{};  // null until there are bytes
     std::string first_bytes{};
     std::uint64_t offset = 0;  // how many bytes the parser has had
@@ -87,19 +114,32 @@ class log_reader final : public source {
   // been rotated can still grow, and is watched for a while.
   void add(log_part part) {
     if (!files_.empty()) files_.back().kept_until = steady_time() + deadline::stall_ms * ns_per_ms;
-    const bool is_regular = part.input.status().value_or(file_status{}).regular;
+    const bool is_regular =
+        !part.is_compressed && part.input.status().value_or(file_status{}).regular;
     files_.push_back({std::move(part), is_regular});
+  }
+
+  // Only a reader that prints as it goes has before_waiting_, and minds waiting for a record's end.
+  bool release_at_pause(open_file& each) const {
+    if (!before_waiting_ || !each.parser || !each.parser->holds_record()) return false;
+    const bool has_paused = each.is_regular
+                                ? each.offset >= each.round_end
+                                : !each.part.is_compressed &&
+                                      !is_readable_within(each.part.input.descriptor(), pause_ms);
+    if (has_paused) each.parser->release_record();
+    return has_paused;
   }
 
   // Gives the parser the file's next bytes. Returns false if this round has no more.
   bool feed(open_file& each) {
-    bytes_ = std::exchange(each.part.start, {});
+    if (each.parser && !each.parser->wants_more()) return false;
+    bytes_.assign(each.part.start);
+    each.part.start.clear();
     const std::uint64_t left =
         each.round_end - std::min(each.round_end, each.offset + bytes_.size());
     if (left != 0 && (each.is_regular || bytes_.empty())) {
-      const int error = read_piece(each.part.input, std::min<std::uint64_t>(left, piece_size),
-                                   bytes_, each.is_regular ? nullptr : before_waiting_);
-      if (error != 0) note(each.part.name, error_text(error));
+      note(each.part.name,
+           each.part.read(std::min<std::uint64_t>(left, piece_size), bytes_, before_waiting_));
     }
     if (bytes_.empty()) return false;
     if (!each.parser) {
@@ -146,7 +186,7 @@ class log_reader final : public source {
     const bool is_dated = later.empty();
     if (is_dated) later = open_later_dated();
     if (later.size() > (is_dated ? 0U : 1U) && last.part.input.status().value_or(*status).deleted)
-      warn({path_, ": some files may have been deleted or compressed before they were read"});
+      notice({path_, ": some files may have been deleted or compressed before they were read"});
     for (opened_file& each : later) {
       if (!each.input) return note_unopened(each);
       if (is_dated) path_ = each.path;
@@ -193,21 +233,20 @@ std::unique_ptr<source> read_log(std::vector<log_part> parts, bool follow, parse
                                       std::move(before_waiting));
 }
 
-int read_piece(const file& input, std::size_t size, std::string& bytes,
-               const std::function<void()>& before_waiting) {
-  if (pollfd ready{input.descriptor(), POLLIN, 0}; before_waiting && ::poll(&ready, 1, 0) == 0) {
-    before_waiting();
-    ::poll(&ready, 1, -1);
-  }
-  const std::size_t start = bytes.size();
-  bytes.resize(start + size);
-  ssize_t count = 0;
-  do {
-    count = ::read(input.descriptor(), &bytes[start], size);
-  } while (count < 0 && errno == EINTR);
-  const int error = count < 0 ? errno : 0;
-  bytes.resize(start + (count < 0 ? 0 : static_cast<std::size_t>(count)));
-  return error;
+void log_part::unpack(std::string packed, const std::function<void()>& before_waiting) {
+  is_compressed = true;
+  unpacker = std::make_unique<decompressor>(
+      std::move(packed), [descriptor = input.descriptor(), before_waiting](std::string& bytes) {
+        return read_piece(descriptor, piece_size, bytes, before_waiting);
+      });
+}
+
+std::string log_part::read(std::size_t size, std::string& bytes,
+                           const std::function<void()>& before_waiting) {
+  if (is_compressed && !unpacker) unpack({}, before_waiting);
+  if (is_compressed) return unpacker->read(size, bytes);
+  const int error = read_piece(input.descriptor(), size, bytes, before_waiting);
+  return error != 0 ? error_text(error) : std::string();
 }
 
 }  // namespace sotto_tool

@@ -11,6 +11,7 @@
 #include <string_view>
 #include <vector>
 
+#include "decompressor.hpp"
 #include "source.hpp"
 
 namespace sotto_tool {
@@ -29,7 +30,17 @@ class log_parser {
   virtual std::string take_problem() = 0;
   // Whether the bytes so far show that this is no log at all, so that following it is pointless.
   virtual bool refuses_input() const = 0;
+  // Whether more bytes could make any difference.
+  virtual bool wants_more() const { return true; }
+
+  // A record of text may go on in the next line, so it is held until that starts. When the input
+  // pauses, a reader that must not wait releases it, and next() then gives it.
+  virtual bool holds_record() const { return false; }
+  virtual void release_record() {}
 };
+
+inline constexpr const char* not_a_log =
+    "it is not a sotto recording, or a log in the format text, json, logfmt or compact";
 
 // It is given the first bytes of each file, of which there is at least one.
 using parser_maker = std::function<std::unique_ptr<log_parser>(std::string_view first_bytes)>;
@@ -39,6 +50,17 @@ struct log_part {
   std::string name;
   detail::file input;
   std::string start{};  // what has been read from it already
+  bool is_compressed = false;
+  // It takes much memory, so a file that waits for its turn has none.
+  std::unique_ptr<decompressor> unpacker{};
+
+  // Appends up to `size` more bytes of the content, and none only at its end. Calls
+  // `before_waiting` if there are none yet. Returns what is wrong, or nothing.
+  std::string read(std::size_t size, std::string& bytes,
+                   const std::function<void()>& before_waiting);
+
+  // Has read() decompress from now on. `packed` is what has been read from the file so far.
+  void unpack(std::string packed, const std::function<void()>& before_waiting);
 };
 
 // `parts` has the oldest first. With `follow`, the name of the last is its path, and the source
@@ -47,9 +69,5 @@ struct log_part {
 // call, with the name of its file in front.
 std::unique_ptr<source> read_log(std::vector<log_part> parts, bool follow, parser_maker make_parser,
                                  std::function<void()> before_waiting);
-
-// Appends up to `size` bytes from one read, and none only at the end. Returns 0 or an errno value.
-int read_piece(const detail::file& input, std::size_t size, std::string& bytes,
-               const std::function<void()>& before_waiting);
 
 }  // namespace sotto_tool

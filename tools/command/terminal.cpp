@@ -24,9 +24,9 @@ class progress_line {
     if (!is_wanted_ || steady_time() < due_) return;
     due_ = steady_time() + 200 * ns_per_ms;
     const std::string text =
-        read_ <= expected_
-            ? concat({"sotto: read ", 100 * read_ / std::max<std::uint64_t>(expected_, 1), "% of ",
-                      size_text(expected_)})
+        expected_ != 0 && read_ / 2 <= expected_
+            ? concat({"sotto: read ", std::min<std::uint64_t>(100 * read_ / expected_, 100),
+                      "% of ", size_text(expected_)})
             : concat({"sotto: read ", size_text(read_)});
     erase();
     write_all(standard_error, text);

@@ -135,10 +135,12 @@ class calendar_reader {
   std::optional<moment> read() {
     const bool lacks_date = text_.at_time_of_day();
     const bool is_yesterday = text_.take("yesterday");
-    if (!lacks_date && !is_yesterday && !text_.take("today") && !take_date()) return std::nullopt;
+    const bool is_relative = lacks_date || is_yesterday || text_.take("today");
+    if (!is_relative && !take_date()) return std::nullopt;
     text_.skip_blanks();
     const bool has_time = text_.digit_count() != 0;
     if ((has_time && !take_time_of_day()) || !take_zone()) return std::nullopt;
+    if (is_relative && offset_) take_today_in_zone();
     text_.skip_blanks();
     if (lacks_year_ && text_.digit_count() == 4) take_year();  // where `date` prints it
     // A day without a year is the last such day that has begun.
@@ -156,6 +158,15 @@ class calendar_reader {
 
  private:
   int take_number(std::size_t digits) { return static_cast<int>(text_.take_number(digits)); }
+
+  void take_today_in_zone() {
+    const std::time_t shifted = now_ + *offset_;
+    std::tm today{};
+    ::gmtime_r(&shifted, &today);
+    parts_.tm_year = today.tm_year;
+    parts_.tm_mon = today.tm_mon;
+    parts_.tm_mday = today.tm_mday;
+  }
 
   void take_year() {
     parts_.tm_year = take_number(4) - 1900;

@@ -4,7 +4,9 @@
 # shellcheck disable=SC2034 # for the scripts that source this one
 {
   build_packages=(g++ meson ninja-build pkgconf libfmt-dev libboost-dev)
-  test_packages=("${build_packages[@]}" catch2 libcli11-dev binutils clang cmake git jq lnav
+  command_packages=(libcli11-dev libsimdjson-dev libarchive-dev)
+  test_packages=("${build_packages[@]}" "${command_packages[@]}" catch2 binutils clang cmake git jq
+    lnav bzip2 lz4 xz-utils zstd groff-base zsh
     logrotate python3 python3-dev tzdata libgoogle-glog-dev libgflags-dev libasio-dev
     libspdlog-dev libsystemd-dev nlohmann-json3-dev libeigen3-dev)
 }

@@ -29,6 +29,7 @@ enum class line_part {
   context,
   message,
   fields,
+  field,  // One field's value. Its name in a pattern is fields.KEY.
   none,
 };
 
@@ -40,7 +41,7 @@ struct line_step {
   bool as_json = false;      // The part is escaped for the inside of a JSON string.
   bool align_right = false;
   std::uint16_t width = 0;
-  std::string_view time_format{};
+  std::string_view argument{};  // a time's format, or a field's key
 };
 
 // A format's names for the levels. Verbose levels 0 and 1 are debug, and higher ones are trace.
@@ -92,8 +93,8 @@ inline void append_part(buffer& out, const line_step& step, const resolved_recor
   escaping style = escaping::one_line;
   switch (step.part) {
     case line_part::none: return;
-    case line_part::time: return append_time(out, step.time_format, record.time, zones.local);
-    case line_part::utc: return append_time(out, step.time_format, record.time, zones.utc);
+    case line_part::time: return append_time(out, step.argument, record.time, zones.local);
+    case line_part::utc: return append_time(out, step.argument, record.time, zones.utc);
     case line_part::level: return append_text(out, levels.of(origin.severity));
     case line_part::letter: return out.append(level_letter(origin.severity));
     case line_part::v:
@@ -112,6 +113,9 @@ inline void append_part(buffer& out, const line_step& step, const resolved_recor
     case line_part::fields:
       append_text_fields(out, start, record.items);
       if (!step.as_json) return;
+      break;
+    case line_part::field:
+      if (item value{}; find_field(record.items, step.argument, value)) append_argument(out, value);
       break;
     case line_part::context:
       append_contexts(out, record.items);

@@ -79,4 +79,20 @@ void for_each_field(std::string_view items, Visit visit) {
   }
 }
 
+// Finds the last field of that name. `order.price` may also be a member of the field `order`.
+inline bool find_field(std::string_view items, std::string_view name, item& found) {
+  bool is_found = false;
+  for_each_field(items, [&](const item& key, const item& value) {
+    if (key.type != item_type::text) return;
+    if (name == key.text()) {
+      found = value;
+      is_found = true;
+    } else if (value.type == item_type::nested && name.size() > key.size && name[key.size] == '.' &&
+               name.starts_with(key.text())) {
+      is_found = find_field(value.nested().items(), name.substr(key.size + 1), found) || is_found;
+    }
+  });
+  return is_found;
+}
+
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

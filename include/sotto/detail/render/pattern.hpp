@@ -15,7 +15,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 inline constexpr std::string_view pattern_names =
     "time utc level letter v verbosity thread thread_name pid file path line function channel "
-    "context message fields";
+    "context message fields fields.KEY";
 
 // Owns a copy of the pattern's text, into which its steps point. It does not change once it has
 // been assigned, and so needs no lock.
@@ -89,7 +89,11 @@ class pattern {
   }
 
   SOTTO_DETAIL_COLD void parse_placeholder(std::string_view option, line_step& step) {
-    const std::string_view name = trim(take_until(option, ':'));
+    std::string_view name = trim(take_until(option, ':'));
+    if (constexpr std::string_view prefix = "fields."; name.starts_with(prefix) && name != prefix) {
+      step.argument = name.substr(prefix.size());
+      name = "fields.KEY";
+    }
     int index = 0;
     for (std::string_view names = pattern_names; !same_word(take_until(names, ' '), name);
          ++index) {
@@ -111,7 +115,7 @@ class pattern {
 
   void parse_time_format(std::string_view format, line_step& step) {
     if (format.empty()) format = step.part == line_part::utc ? "%FT%T.%fZ" : "%F %T.%f";
-    step.time_format = format;
+    step.argument = format;
     bool has_letter = false;
     for (std::size_t i = 0; i < format.size(); ++i) {
       if (format[i] != '%') continue;

@@ -1,0 +1,19 @@
+// Finds the files that the name of a source stands for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace sotto_tool {
+
+struct named_files {
+  std::vector<std::string> paths;
+  bool is_folder = false;  // If so, some of the files may not be logs.
+  std::string problem{};
+};
+
+// A name is a path or "-". If there is no such file, or only a program, it may also be the id or
+// the name of a process: that gives its recordings, or the newest that it has left.
+named_files files_named(const std::string& name);
+
+}  // namespace sotto_tool
