@@ -63,6 +63,7 @@ def growth() -> Iterator[Row]:
         ("Longest wait at a rotation, {:,} old files", "ms", "ms", "numbered", 1000, 3),
         ("Longest wait, {:,} old dated files", "ms", "ms", "dated", 1000, 3),
         ("Retention of {:,} dated files", "ms", "ms", "retention", 5000, 15),
+        ("Forking {:,} workers with control on", "ms", "ms", "workers", 100, 15),
     ):
         small, large = Growth(scenario, base), Growth(scenario, 10 * base)
         target = Target("at most", bound, "the row above", Figure(small, metric))

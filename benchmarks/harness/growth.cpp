@@ -1,9 +1,11 @@
 // Costs that must follow what a program does now, and not what it once did. sotto alone.
 #include <fmt/format.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
+#include <cstdlib>
 #include <ctime>
 #include <deque>
 #include <filesystem>
@@ -168,11 +170,43 @@ void dated_retention(int count) {
     throw std::runtime_error("the folder does not have every old file and the new one");
 }
 
+// That many workers are forked, one after another. Each listens for the sotto command, and stays.
+void forked_workers(int count) {
+  char folder[] = "/dev/shm/sotto-bench-XXXXXX";  // a socket's path must be short
+  int ready[2];
+  int leave[2];
+  if (!mkdtemp(folder) || pipe(ready) != 0 || pipe(leave) != 0)
+    throw std::runtime_error("cannot make a folder and pipes for the workers");
+  setenv("XDG_RUNTIME_DIR", folder, 1);
+  sotto::configure({.control = true});
+  const auto start = timer::now();
+  char byte = 0;
+  for (int i = 0; i < count; ++i) {
+    const pid_t worker = fork();
+    if (worker == 0) {
+      close(leave[1]);
+      SOTTO_INFO("worker {}", i);
+      _exit(write(ready[1], &byte, 1) == 1 && read(leave[0], &byte, 1) == 0 ? 0 : 1);
+    }
+    if (worker < 0 || read(ready[0], &byte, 1) != 1) break;
+  }
+  report("ms", nanoseconds_since(start) / 1e6);
+  const auto sockets =
+      std::distance(std::filesystem::directory_iterator(std::string(folder) + "/sotto"), {});
+  close(leave[1]);
+  while (wait(nullptr) > 0) continue;
+  sotto::configure({.control = false});
+  std::filesystem::remove_all(folder);
+  if (sockets != count + 1) throw std::runtime_error("not every worker listens");
+}
+
 void measure(const arguments& args) {
   const std::map<std::string, void (*)(int)> scenarios{
-      {"contexts", nested_contexts}, {"threads", after_threads},    {"fields", many_fields},
-      {"files", many_files},         {"history", history},          {"numbered", numbered_rotation},
-      {"dated", dated_rotation},     {"retention", dated_retention}};
+      {"contexts", nested_contexts}, {"threads", after_threads},
+      {"fields", many_fields},       {"files", many_files},
+      {"history", history},          {"numbered", numbered_rotation},
+      {"dated", dated_rotation},     {"retention", dated_retention},
+      {"workers", forked_workers}};
   std::filesystem::current_path(args.text("folder"));
   sotto::configure({.mode = sotto::delivery_mode::async, .file = "/dev/null"});
   scenarios.at(args.text("scenario"))(args.number("count"));

@@ -95,6 +95,10 @@ std::string obey(const std::string& order, const std::string& argument) {
   if (order == "worker") return start_worker(argument);
   if (order == "outer_id") return outer_id();
   if (order == "run") return std::to_string(std::system(argument.c_str()));  // NOLINT(cert-env33-c)
+  if (order == "user") {
+    const sotto::scoped_field user("user", argument);
+    log_each_kind(argument);
+  }
   if (order == "large") SOTTO_LOG(IN("db", V(2)), "{}", std::string(5 << 20, '.'));
   if (order == "close") close_descriptors(argument);
   if (order == "spec") return sotto::set_spec(argument).value_or("");

@@ -1,6 +1,7 @@
 // sotto tail, set, top and explain, against real processes.
 #include <fcntl.h>
 
+#include <sotto/detail/filter/spec.hpp>
 #include <sotto/detail/platform/clock.hpp>
 #include <sotto/detail/platform/file.hpp>
 #include <sstream>
@@ -174,6 +175,21 @@ TEST_CASE("set changes the spec, logs that, and puts the old one back in time") 
   CHECK(app.spec() == "warning\n");
   app.run({"set", app.id(), ""});
   CHECK(app.spec() == "info\n");
+}
+
+TEST_CASE("a tail's spec may have conditions, as many as the process has room for") {
+  host app;
+  const auto tail = app.start({"tail", app.id(), "off,@db[user=ann]=2", "--format", "{message}"});
+  app.order("user bob");
+  app.order("user ann");
+  std::string many = "info";
+  for (std::size_t i = 0; i < sotto::detail::condition_limit; ++i)
+    many += ",[n=" + std::to_string(i) + "]=1";
+  for (const char* command : {"tail", "set"})
+    check_refusal(app.run({command, app.id(), many}), 1, "there is no room for");
+  CHECK(app.spec() == "info\n");
+  app.process.wait();
+  CHECK(tail->wait().out == "query ann\n");
 }
 
 TEST_CASE("set --add extends the spec, and never makes a temporary one last") {

@@ -60,7 +60,6 @@ TEST_CASE("one command reaches a parent and 50 workers, and names those that ref
   workers.pop_back();
   signal_worker(victim, SIGKILL);
   CHECK(tail->wait_for_output(name_of(victim) + " has gone"));
-  std::filesystem::remove(parent.sockets() + "/live_host." + victim + ".socket");
   for (const std::string& late : start_workers(parent, 2)) {
     REQUIRE(tail->wait_for_output("following " + name_of(late) + " too"));
     workers.push_back(late);
@@ -76,12 +75,14 @@ TEST_CASE("one command reaches a parent and 50 workers, and names those that ref
   parent.order("log last");
   stranger.order("log unseen");
   signal_worker(refuser, SIGUSR2);
-  parent.order("control off");
   stranger.process.wait();
-  REQUIRE(support::wait_until([&] { return std::filesystem::is_empty(parent.sockets()); }));
-  tail->kill(SIGCONT);
-  REQUIRE(tail->wait_for_output("query last"));
+  // A worker sends its last records as it exits, and then stays as a zombie.
+  for (const std::string& id : workers) {
+    REQUIRE(support::wait_until(
+        [&] { return contains(support::read_file("/proc/" + id + "/status"), "zombie"); }));
+  }
   parent.process.wait();
+  tail->kill(SIGCONT);
 
   const auto result = tail->wait();
   CAPTURE(result);

@@ -48,7 +48,8 @@ void review(const spec& wanted, const process_group& group) {
       finding& found = findings[&each];
       found.is_matched = found.is_matched || exactly;
       if (!exactly) found.in_other_case = &file;
-      if (each.threshold > file.floor && rules.winner(each.first_line) == &each)
+      if (each.threshold > file.floor &&
+          (each.has_condition() || rules.winner(each.first_line) == &each))
         found.above_floor = &file;
     });
     for (const spec_entry& each : wanted.entries()) {
@@ -88,10 +89,11 @@ bool shows_process(const encoder& format, std::string_view name) {
          name.find("{pid") != std::string_view::npos;
 }
 
-// The group decodes every record, so that it can count them.
-bool passes(filter& chosen, const entry& record) {
-  return chosen.chosen().wants_time(record.time) && chosen.chosen().wants_site(*record.origin) &&
-         chosen.passes(record);
+// The group decodes every record, so that it can count them. `spec_is_applied` means that the
+// process has already gone by --spec.
+bool passes(filter& chosen, const entry& record, bool spec_is_applied = false) {
+  return chosen.chosen().wants_time(record.time) &&
+         (spec_is_applied || chosen.chosen().wants_site(*record.origin)) && chosen.passes(record);
 }
 
 // Holds the lines and notices of several processes, and prints them in the order of their places.
@@ -140,6 +142,7 @@ class tail_printer final : public group_listener {
         // Without this, a --spec that is louder than debug would quietly show less than it says.
         wanted_(
             checked_spec(given.value("SPEC").value_or(given.value("--spec").value_or("debug")))),
+        has_own_spec_(given.has("SPEC")),
         needs_prefix_(!shows_process(printer_.format(), given.value("--format").value_or(""))),
         group_(*given.value("PID"), given) {}
 
@@ -156,7 +159,7 @@ class tail_printer final : public group_listener {
   }
 
   void on_record(const live_process& process, const entry& record, std::int64_t place) override {
-    if (!passes(chosen_, record)) return;
+    if (!passes(chosen_, record, !has_own_spec_)) return;
     if (!group_.is_several()) return printer_.add(lines_, record);
     if (needs_prefix_) append_text(lines_, prefix_of(process));
     printer_.render(lines_, record);
@@ -177,6 +180,7 @@ class tail_printer final : public group_listener {
   line_printer printer_;
   filter chosen_;
   spec wanted_;
+  bool has_own_spec_;
   bool needs_prefix_;
   process_group group_;
   buffer lines_;

@@ -54,7 +54,7 @@ class SOTTO_DETAIL_LOCAL configuration {
   }
 
   SOTTO_DETAIL_COLD std::string set_spec(std::string_view text) {
-    if (std::string error = spec(text).error(); !error.empty()) return error;
+    if (std::string error = engine_.routes().error_in(text, 0); !error.empty()) return error;
     const lock_holder lock(mutex_);
     control_.resume();  // first, or an unseen change of the watched file would replace this spec
     specs_.main.replace(text);

@@ -167,8 +167,6 @@ class SOTTO_DETAIL_LOCAL server {
   SOTTO_DETAIL_COLD void answer(client& each, const request& asked) {
     if (asked.error) return end(each, frame::refusal, asked.error);
     if (!asked.is_whole) return;
-    if (const std::string error = spec(asked.spec_text).error(); !error.empty())
-      return end(each, frame::refusal, error);
     if (!asked.spec_text.empty()) list_files(each);
     if (asked.action == verb::tail || asked.action == verb::top) return attach(each, asked);
     if (asked.action == verb::explain)
@@ -196,6 +194,8 @@ class SOTTO_DETAIL_LOCAL server {
 
   // Makes the client an output.
   void attach(client& each, const request& asked) {
+    const std::string error = engine_.routes().error_in(asked.spec_text, every_bit);
+    if (!error.empty()) return end(each, frame::refusal, error);
     each.bit = engine_.outputs().take_client_bit();
     if (each.bit == 0) {
       return end(each, frame::refusal,

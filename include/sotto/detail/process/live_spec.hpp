@@ -44,9 +44,10 @@ class SOTTO_DETAIL_LOCAL live_spec {
     // Entries that are added for good must not make a temporary spec last.
     const bool outlasts = adds && milliseconds == 0 && reverts_at_ != 0;
     const choice former = reverts_at_ == 0 ? now_ : outlasts ? extended(former_, given) : former_;
-    for (const choice* each : {&wanted, &former}) {
-      if (each->text.size() > spec::size_limit) return spec(each->text).error();
-    }
+    if (former.text.size() > spec::size_limit) return spec(former.text).error();
+    const route bit = role_ == role::main ? 0 : to_recorder;
+    if (std::string error = engine_.routes().error_in(wanted.text, bit); !error.empty())
+      return error;
     const choice before = now_;
     if (std::string problem = put_in_force(wanted); !problem.empty()) {
       put_in_force(before);

@@ -49,8 +49,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
 
   SOTTO_DETAIL_COLD std::string set_spec(std::string_view text) override {
     const host_guard guard;
-    std::string error = engine_.routes().error_in(text, 0);
-    return error.empty() ? configuration_.set_spec(text) : error;
+    return configuration_.set_spec(text);
   }
 
   SOTTO_DETAIL_COLD std::string describe(topic what, std::size_t records) override {
