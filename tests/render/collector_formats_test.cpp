@@ -141,7 +141,7 @@ TEST_CASE("in ecs a field that has two types under one name is a string") {
   CHECK(in_ecs(values("2026-12-25", "a")) == R"({"l":"[\"2026-12-25\", \"a\"]"})");
   CHECK(in_ecs(object(1) + object(true)) == R"({"l":"[{\"k\": 1}, {\"k\": true}]"})");
   CHECK(in_ecs(object(1) + object(2)) == R"({"l":[{"k":1},{"k":2}]})");
-  CHECK(in_ecs(values("a", "2026-12-25")) == R"({"l":["a","2026-12-25"]})");
+  CHECK(in_ecs(values("a", "2026-12-25")) == R"({"l":"[\"a\", \"2026-12-25\"]"})");
 }
 
 TEST_CASE("an ecs line has no more names than an index takes") {

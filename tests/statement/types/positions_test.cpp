@@ -324,6 +324,14 @@ TEST_CASE("a check for null takes a packed member, and yields any other pointer 
   CHECK(OUTCOME(SOTTO_CHECK_NOTNULL(packet.text)) == "Check failed: packet.text != nullptr");
 }
 
+TEST_CASE("a named argument may be of any kind that an unnamed one may") {
+  last_record log;
+  const auto described = kinds::with_member([](auto object) { return object.with("k", 7); });
+  SOTTO_CONTEXT("{it:>2} ", fmt::arg("it", described));
+  SOTTO_INFO("{it}", fmt::arg("it", kinds::streamed{}));
+  log.expect("context and argument", " 7 text");
+}
+
 TEST_CASE("a context copies its named arguments") {
   last_record log;
   int number = 1;

@@ -284,6 +284,15 @@ class delivery final : writer_thread::work {
     return drained;
   }
 
+  // A thread that queues its records never looks at the time, so the writer tells it when to read
+  // its name again.
+  bool take_turn_for_names() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
+    const std::int64_t now = steady_time();
+    if (now < names_due_) return false;
+    names_due_ = now + std::int64_t{deadline::look_ms} * 1'000'000;
+    return true;
+  }
+
   writer_thread::batch write_batch() noexcept override {
     mutex_.give_way();
     lock_holder lock(mutex_);
@@ -299,9 +308,11 @@ class delivery final : writer_thread::work {
     const bool has_work_later = stream >= 0 || flush_due_ != 0;
     const bool has_written = streams().waiting.counts.get(tally::written) != written_before;
     const bool cycles_failed = queues_.cycles_failed();
+    const bool are_names_due = take_turn_for_names() && outputs_.shows_thread_names();
     lock.unlock();
 
     if (cycles_failed) host_.give_up_cycles();
+    if (are_names_due) host_.renew_thread_names();
     // A stream that is taking its backlog gets more as soon as it has room, in place of a nap.
     if (stream >= 0 && has_written && drained < writer_thread::busy_bytes) {
       wait_until_writable(stream, deadline::nap_ms);
@@ -399,6 +410,7 @@ class delivery final : writer_thread::work {
   bool may_buffer_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
   bool is_finished_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
   std::int64_t flush_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;  // steady; 0 if nothing is buffered
+  std::int64_t names_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;
 
   writer_thread writer_{*this};
 };

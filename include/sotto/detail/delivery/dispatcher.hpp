@@ -103,6 +103,13 @@ class dispatcher {
     return due;
   }
 
+  SOTTO_DETAIL_COLD bool shows_thread_names() const noexcept {
+    for (const place& each : places_) {
+      if (each.target->shows_thread_names()) return true;
+    }
+    return sinks_.wants(every_bit, level::fatal);
+  }
+
   bool is_urgent(const routed_record& record) const noexcept {
     return record.origin.severity <= flush_level_;
   }

@@ -29,6 +29,8 @@ class delivery_host {
   virtual route renew_route(route stale, const site& origin) = 0;
   // The cycle counter has been seen to misbehave.
   virtual void give_up_cycles() = 0;
+  // Has each thread read its name again before its next record.
+  virtual void renew_thread_names() = 0;
 
  protected:
   ~delivery_host() = default;

@@ -23,6 +23,7 @@ struct alignas(128) thread_state : producer {
 
   engine& owner;
   thread_label label;
+  std::int64_t name_read_at = 0;
   bool announced = false;  // its label is in the queue
   bool forking = false;    // between sotto's fork handlers
   bool is_busy = false;    // it is delivering a record, or renewing the engine after a fork
@@ -42,7 +43,30 @@ struct alignas(128) thread_state : producer {
   condition_set conditions;  // a copy of the router's
   buffer edited;
 
-  std::int64_t now() noexcept { return read_clock ? read_clock(*this) : wall_time(); }
+  std::int64_t now() noexcept {
+    const std::int64_t time = read_clock ? read_clock(*this) : wall_time();
+    keep_name_fresh(time);
+    return time;
+  }
+
+  // Pools rename their threads, and nothing tells of that.
+  void keep_name_fresh(std::int64_t time) noexcept {
+    constexpr auto period = std::uint64_t{deadline::look_ms} * 1'000'000;
+    if (SOTTO_DETAIL_LIKELY(static_cast<std::uint64_t>(time - name_read_at) < period)) return;
+    name_read_at = time;
+    read_name_again();
+  }
+
+  SOTTO_DETAIL_COLD void read_name_again() noexcept {
+    const host_guard guard;
+    char name[32];
+    read_thread_name(name);
+    if (label.name() == name) return;
+    label = {label.process, label.id, name};
+    recording.rename(label);
+    announced = false;
+    expire();  // Its next record then leaves the fast path, and announces the label.
+  }
 
   SOTTO_DETAIL_COLD void set_editor(const record_editor& current) {
     editor.assign(current);

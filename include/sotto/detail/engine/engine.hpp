@@ -84,6 +84,7 @@ class engine final : public port, delivery_host {
     if (self && self->forking) renew_if_child(*self);
     const lock_holder lock(mutex_);
     if (!self) self = &add_thread();
+    self->read_name_again();
     self->read_clock = read_clock_;
     self->queue.close();
     self->pending.set_limits(policy_.backlogs.size, policy_.backlogs.drops);
@@ -330,6 +331,7 @@ class engine final : public port, delivery_host {
   static std::int64_t refresh_history_clock(producer& self) noexcept {
     const clock_sample now = sample_clocks();
     if (!self.history_clock.observe(now)) self.read_clock = read_system_clock;
+    static_cast<thread_state&>(self).keep_name_fresh(now.wall);
     return now.wall;
   }
 
@@ -355,6 +357,11 @@ class engine final : public port, delivery_host {
     const lock_holder lock(mutex_);
     if (!std::exchange(cycles_sound_, false) || read_clock_) return;
     read_clock_ = read_system_clock;
+    threads_.expire_all();
+  }
+
+  SOTTO_DETAIL_COLD void renew_thread_names() override {
+    const lock_holder lock(mutex_);
     threads_.expire_all();
   }
 

@@ -378,6 +378,7 @@ class file_output final : public output {
 
   void finish() override { file_.finish_series(format_); }
 
+  bool shows_thread_names() const noexcept override { return format_.shows_thread_names(); }
   void begin_crash() noexcept override {
     format_.freeze_zone();
     file_.begin_crash();

@@ -75,6 +75,7 @@ class console_output final : public output {
   void flush() override { stream_.flush(); }
   void expect_notice() noexcept override { stream_.expect_notice(); }
   void finish() override { stream_.finish(format_); }
+  bool shows_thread_names() const noexcept override { return format_.shows_thread_names(); }
   void begin_crash() noexcept override { format_.freeze_zone(); }
 
  private:

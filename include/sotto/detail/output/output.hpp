@@ -71,6 +71,9 @@ class output {
   // For one that counts whole batches: the next record is a notice, which stats() leaves out.
   virtual void expect_notice() noexcept {}
 
+  // Whether its records may show the names of their threads, which are then kept up to date.
+  virtual bool shows_thread_names() const noexcept { return true; }
+
   void count_in(record_counts& counts) noexcept { counts_ = &counts; }
   void count(const routed_record& record, tally fate) const noexcept {
     if (record.destination != notice_route) counts_->add(fate);

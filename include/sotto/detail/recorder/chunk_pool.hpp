@@ -112,6 +112,14 @@ class chunk_pool {
     return true;
   }
 
+  // Stores the stream's thread name in its newest chunk, from which readers take it. That chunk is
+  // pinned, so the stream's own thread needs no lock for this.
+  void rename(const chunk_stream& stream) noexcept {
+    if (stream.current == no_page) return;
+    std::memcpy(directory_[stream.current].facts.thread_name, stream.thread.name_text,
+                sizeof stream.thread.name_text);
+  }
+
   // Unpins a stream's chunks. Its records stay until the hand reaches them.
   void close(chunk_stream& stream) noexcept {
     unpin(stream.previous);

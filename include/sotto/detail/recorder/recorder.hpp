@@ -81,6 +81,8 @@ class recorder {
       write_slowly(stream, writer, record, record.site > last_described);
   }
 
+  void rename(const chunk_stream& stream) noexcept { chunks_.rename(stream); }
+
   // Ends a thread's stream, so that its chunks may be overwritten in their turn.
   void close(chunk_stream& stream) {
     const lock_holder lock(mutex_);

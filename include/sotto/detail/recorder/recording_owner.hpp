@@ -127,6 +127,12 @@ class thread_recorder {
     stream_.thread = thread;
   }
 
+  // The thread itself calls this, and needs no lock.
+  void rename(const thread_label& thread) noexcept {
+    stream_.thread = thread;
+    if (recording_) recording_->rename(stream_);
+  }
+
   SOTTO_DETAIL_COLD void leave() {
     if (recording_) recording_->close(stream_);
     forget();

@@ -1,6 +1,7 @@
 // Turns records into lines in one format: text, one of the layouts, or a pattern.
 #pragma once
 
+#include <algorithm>
 #include <string>
 #include <string_view>
 
@@ -36,6 +37,11 @@ class encoder {
   bool is_compact() const noexcept { return is_compact_; }
   bool is_json() const noexcept {
     return structured_.chosen() && structured_.chosen()->syntax != value_syntax::logfmt;
+  }
+
+  bool shows_thread_names() const noexcept {
+    const auto is_name = [](const line_step& step) { return step.part == line_part::thread_name; };
+    return is_compact_ || std::any_of(pattern_.steps().begin(), pattern_.steps().end(), is_name);
   }
 
   // Appends the record and a newline. For a collector, a very large record takes several lines.

@@ -49,10 +49,10 @@ class indexed_fields {
     json_type type;
 
     // Notes one more value here, and returns whether the index takes it. What looks like a date may
-    // be no valid one, so nothing may follow a first value of that kind.
+    // be no valid one, so it must be the only value.
     bool takes(json_type next) noexcept {
       if (type == json_type::none) return type = next, true;
-      return type == (next == json_type::date ? json_type::text : next);
+      return type == next && next != json_type::date;
     }
   };
 

@@ -127,10 +127,26 @@ struct format_argument<T> {
   using type = std::string_view;
 };
 
+template <class T>
+concept replaced_argument = described<T> || text_argument<T>;
+
+template <class T>
+using named_value = std::remove_cvref_t<decltype(T::value)>;
+
+// Whether `T` is the result of fmt::arg for such a value.
+template <class T>
+concept replaced_named_argument = named_argument<T> && replaced_argument<named_value<T>>;
+
+template <replaced_named_argument T>
+struct format_argument<T> {
+  using type =
+      decltype(fmt::arg("", std::declval<typename format_argument<named_value<T>>::type>()));
+};
+
 // Returns what fmt is given for an argument. A described one becomes its number, or else its text.
 template <class T>
 SOTTO_DETAIL_INLINE const T& formattable(draft&, const T& value) noexcept
-    requires(!described<T> && !text_argument<T>) {
+    requires(!replaced_argument<T> && !replaced_named_argument<T>) {
   return value;
 }
 
@@ -157,6 +173,14 @@ auto formattable(draft& record, const T& value) {
   }
 }
 
+// The result refers to `stand_in`, which lasts to the end of the caller's expression.
+template <replaced_named_argument T,
+          class StandIn = decltype(formattable(std::declval<draft&>(), std::declval<T>().value))>
+auto formattable(draft& record, const T& argument, StandIn&& stand_in = {}) {
+  stand_in = formattable(record, argument.value);
+  return fmt::arg(argument.name, stand_in);
+}
+
 // Does what add_formatted_now() does, but hides the secrets among the arguments.
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_safely(draft& record, item_role role,
@@ -173,7 +197,7 @@ SOTTO_DETAIL_INLINE void add_formatted_safely(draft& record, item_role role,
 template <class... Args>
 SOTTO_DETAIL_INLINE void add_formatted_values(draft& record, item_role role,
                                               std::string_view format, const Args&... args) {
-  if constexpr (((described<Args> || text_argument<Args>) || ...)) {
+  if constexpr (((replaced_argument<Args> || replaced_named_argument<Args>) || ...)) {
     add_or_explain(record, role, [&] {
       add_formatted_safely(record, role, format, detail::formattable(record, args)...);
     });
