@@ -45,7 +45,7 @@ class line_printer {
     if (lines.size() >= batch_size) print(lines);
   }
 
-  static constexpr std::size_t batch_size = std::size_t{64} << 10;
+  static constexpr std::size_t batch_size = std::size_t{256} << 10;
 
  private:
   // Even a raw message must not drive a terminal, so there each of its lines is escaped.
