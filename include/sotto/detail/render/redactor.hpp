@@ -74,15 +74,20 @@ class redactor {
 
   SOTTO_DETAIL_INLINE bool search(std::string_view items, int depth) const noexcept {
     item_reader reader(items);
-    for (item next{};;) {
-      if (std::string_view key; reader.read(item_role::key, key) && may_be_secret(key)) return true;
-      if (!reader.read(next)) return false;
+    while (!reader.rest().empty()) {
+      std::string_view text;
+      if (reader.read(item_role::key, text) && may_be_secret(text)) return true;
+      // Most values are of these two kinds, which are quick to step over.
+      if (std::int64_t number = 0;
+          reader.read(item_role::value, number) || reader.read(item_role::value, text))
+        continue;
+      item next{};
+      if (!reader.read(next)) break;
       // Only printing it would tell whether a key that is no text is secret.
-      if (SOTTO_DETAIL_UNLIKELY(next.role == item_role::key)) return true;
-      if (SOTTO_DETAIL_UNLIKELY(next.type == item_type::nested) && search(next.nested(), depth))
-        return true;
-      if (reader.rest().empty()) return false;
+      if (next.role == item_role::key) return true;
+      if (next.type == item_type::nested && search(next.nested(), depth)) return true;
     }
+    return false;
   }
 
   SOTTO_DETAIL_OUTLINE bool search(nested_value value, int depth) const noexcept {

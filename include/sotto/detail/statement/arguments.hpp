@@ -123,7 +123,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE __attribute__((flatten)) void post_descr
       // The values are copied first, since a scope's description may use the same buffer too.
       const draft_holder copy{take_blank_draft()};
       (copy.record->add(item_role::argument, plain), ...);
-      post_through_draft(call, format, encoded_items{copy.record->items()});
+      post_outside_ring(call, format, encoded_items{copy.record->items()});
     });
   } else {
     const draft_poster poster{open_draft(call, format)};

@@ -176,8 +176,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) {
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_edited_draft(producer& self, draft* record) {
   const std::string_view content = record->items();
   const route destination = record->destination;
-  const bool is_ready = (destination & self.must_submit) == 0 && record->site != self_described &&
-                        has_no_secret(self, encoded_items{record->keyed_items()});
+  const bool is_ready =
+      record->site != self_described && has_no_secret(self, encoded_items{record->keyed_items()});
   const std::size_t size = self.process_fields.size() + content.size();
   char* const items =
       is_ready ? begin_edited_record(self, destination, record->site, size) : nullptr;
@@ -190,8 +190,10 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_edited_draft(producer& self, d
 // Sends the record on its route, and gives the draft back to the pool.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) {
   producer* self = producer_if_cached();
-  if (SOTTO_DETAIL_UNLIKELY(!self || self->spare_draft_count >= producer::spare_draft_limit))
+  if (SOTTO_DETAIL_UNLIKELY(!self || (record->destination & self->must_submit) != 0 ||
+                            self->spare_draft_count >= producer::spare_draft_limit)) {
     return submit_draft(record);
+  }
   if (SOTTO_DETAIL_UNLIKELY(self->edits)) return post_edited_draft(*self, record);
   const std::string_view content = record->items();
   const route destination = record->destination;
@@ -227,10 +229,32 @@ SOTTO_DETAIL_BACK_END void add(draft&, encoded_items) noexcept;
 SOTTO_DETAIL_BACK_END void finish(draft*);
 }  // namespace slow_post
 
+// Gives a short record of sync mode to the back end from the stack, which saves a tenth of its
+// instructions. Returns false if it needs a draft.
+template <class... Plain>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_submit(const call_site& call,
+                                                       std::string_view format,
+                                                       const Plain&... plain) {
+  char items[256];
+  const site_id site = call.site_if_first(format);
+  const route destination = call.destination.load(std::memory_order_relaxed);
+  producer* self = producer_if_cached();
+  if (site == self_described || !self || (destination & self->must_submit) == 0 ||
+      self->scopes.version || (encoded_size(plain) + ... + std::size_t{0}) > sizeof items) {
+    return false;
+  }
+  char* end = items;
+  ((end = encode(end, item_role::argument, plain)), ...);
+  the_port().submit(*self, destination, site,
+                    {sizeof...(plain) == 0 ? "" : items, static_cast<std::size_t>(end - items)});
+  return true;
+}
+
 template <class... Held>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_through_draft(const call_site& call,
-                                                                std::string_view format,
-                                                                Held... values) {
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_outside_ring(const call_site& call,
+                                                               std::string_view format,
+                                                               Held... values) {
+  if (try_submit(call, format, encodable(values)...)) return;
   draft* const record = slow_post::start(call, format);
   (slow_post::add(*record, encodable(values)), ...);
   slow_post::finish(record);
@@ -278,7 +302,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_arguments(const call_site& cal
                                                             std::string_view format,
                                                             Held... values) {
   if (SOTTO_DETAIL_UNLIKELY(!try_post(call, format, encodable(values)...)))
-    post_through_draft(call, format, values...);
+    post_outside_ring(call, format, values...);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
