@@ -15,6 +15,7 @@
 #include <string_view>
 
 #include "../base/array.hpp"
+#include "../base/sort.hpp"
 #include "../filter/path.hpp"
 #include "../platform/clock.hpp"
 #include "../platform/folder.hpp"
@@ -142,7 +143,7 @@ class file_series {
           (seen > quick_name_limit || found.files.size() > quick_file_limit))
         return {{}, E2BIG};
     }
-    std::sort(found.files.begin(), found.files.end(), is_higher);
+    sort_by(found.files, is_higher);
     return found;
   }
 
@@ -207,7 +208,7 @@ class file_series {
     return nullptr;
   }
 
-  // It is kept out of line, so that std::sort compiles no copies of it.
+  // It is kept out of line, so that sorting compiles no copies of it.
   SOTTO_DETAIL_OUTLINE static bool is_higher(const series_file& a, const series_file& b) noexcept {
     return a.position != b.position ? a.position > b.position : a.suffix > b.suffix;
   }

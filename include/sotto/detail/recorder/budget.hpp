@@ -11,6 +11,7 @@
 
 #include "../base/array.hpp"
 #include "../base/concat.hpp"
+#include "../base/sort.hpp"
 #include "stored_recording.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -88,7 +89,7 @@ class recording_budget {
   SOTTO_DETAIL_COLD void make_way(std::uint64_t size) {
     const std::uint64_t budget = (std::min)((std::max)(least_budget, largest_ * budget_in_files),
                                             file_system_size(folder_) / 4);
-    std::sort(ended_.begin(), ended_.end(), goes_after);
+    sort_by(ended_, goes_after);
     for (; !ended_.empty() && must_go(ended_.back(), budget, size); ended_.pop_back()) {
       const ended_recording& next = ended_.back();
       remove_file(&paths_[next.path]);
@@ -112,7 +113,7 @@ class recording_budget {
     std::size_t path;  // an offset in paths_
   };
 
-  // It is kept out of line, so that std::sort compiles no copies of it.
+  // It is kept out of line, so that sorting compiles no copies of it.
   SOTTO_DETAIL_OUTLINE static bool goes_after(const ended_recording& a,
                                               const ended_recording& b) noexcept {
     if (a.is_clean != b.is_clean) return b.is_clean;

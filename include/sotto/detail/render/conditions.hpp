@@ -25,6 +25,16 @@ class condition_set {
     size_ = 0;
   }
 
+  // If memory runs out, this set is left with a version that is never in force.
+  SOTTO_DETAIL_COLD void assign(const condition_set& other) {
+    version = 0;
+    secrets = other.secrets;
+    process_fields = other.process_fields;
+    items_ = other.items_;
+    size_ = other.size_;
+    version = other.version;
+  }
+
   // Returns 0 for a condition that is not in the set.
   SOTTO_DETAIL_OUTLINE std::uint32_t bit_of(const field_condition& wanted) const noexcept {
     return bits_if(wanted.key, [&](std::string_view value) { return value == wanted.value; });
@@ -44,7 +54,7 @@ class condition_set {
 
   // Returns the bits of the conditions that the fields among `items` meet. A value is compared by
   // the text that it prints as, and one that is redacted meets none.
-  SOTTO_DETAIL_OUTLINE std::uint32_t met_by(std::string_view items) const {
+  SOTTO_DETAIL_COLD std::uint32_t met_by(std::string_view items) const {
     std::uint32_t met = 0;
     item_reader reader(items);
     for (item key{}, value{}; reader.read(key); items = reader.rest()) {

@@ -2,13 +2,13 @@
 // record: site_registry stores the answers where statements read them.
 #pragma once
 
-#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
+#include "../base/sort.hpp"
 #include "../filter/slot.hpp"
 #include "../render/conditions.hpp"
 #include "selection.hpp"
@@ -126,8 +126,8 @@ class router {
     return file;
   }
 
-  route route_of(const known_file& file, int line, level severity,
-                 const met_conditions& met = {}) const {
+  SOTTO_DETAIL_COLD route route_of(const known_file& file, int line, level severity,
+                                   const met_conditions& met = {}) const {
     return combine(file, line, severity, file.defaults, met);
   }
 
@@ -227,7 +227,7 @@ class router {
   SOTTO_DETAIL_COLD std::string explain() const {
     array<const known_file*> sorted;
     for (const known_file* file : files_.by_number()) sorted.push_back(file);
-    std::sort(sorted.begin(), sorted.end(), [](const known_file* a, const known_file* b) {
+    sort_by(sorted, [](const known_file* a, const known_file* b) {
       const int order = a->name.compare(b->name);
       return (order != 0 ? order : a->channel.compare(b->channel)) < 0;
     });

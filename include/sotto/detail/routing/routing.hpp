@@ -82,10 +82,10 @@ class routing {
   bool has_conditions() const noexcept { return has_conditions_.load(std::memory_order_relaxed); }
 
   // Brings a thread's copy of the conditions up to date. It takes the lock only if that is stale.
-  SOTTO_DETAIL_OUTLINE void update(condition_set& copy) {
+  SOTTO_DETAIL_COLD void update(condition_set& copy) {
     if (copy.version == version_.load()) return;
     const lock_holder lock(mutex_);
-    copy = condition_set(router_.conditions);  // it stays whole if memory runs out
+    copy.assign(router_.conditions);
   }
 
   // Returns the call site to use under these conditions. It takes the lock only to make a variant.

@@ -114,7 +114,7 @@ class selection {
     }
   }
 
-  void match(const known_file& file, file_rules& rules) {
+  SOTTO_DETAIL_COLD void match(const known_file& file, file_rules& rules) {
     spec_.for_each_candidate(file.name, file.channel, [&](const spec_entry& entry, bool exactly) {
       sighting& seen = sighting_of(entry);
       if (exactly) {
