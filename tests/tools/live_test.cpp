@@ -109,7 +109,7 @@ TEST_CASE("a record that is too large for a tail is reported as that") {
 
 TEST_CASE("a tail takes debug unless it is given a spec, and applies the filters") {
   const auto [options, shown] = GENERATE(table<lines, std::string>({
-      {{}, "plain a\npacket a\ndialect a\nplain b\npacket b\ndialect b\n"},
+      {lines(), "plain a\npacket a\ndialect a\nplain b\npacket b\ndialect b\n"},
       {{"--spec", "off,@db=2"}, "query a\nquery b\n"},
       {{"2", "--spec", "off,@net=1"}, "packet a\npacket b\n"},
       {{"2", "--grep", "QUERY B", "-i"}, "query b\n"},
