@@ -49,10 +49,10 @@ SOTTO_DETAIL_COLD bool remove_if_stale(const std::string& path) noexcept {
 }
 
 // A process that is killed, or calls _exit, leaves its socket behind. If each new one looked at all
-// the others, starting N workers would take N * N steps. So it always gets past 64 that stay, and
-// past N with a chance of 64 in N, which still leaves few stale ones beside the live ones.
+// the others, starting N workers would take N * N steps. So it always gets past 16 that stay, and
+// past N with a chance of 16 in N, which still leaves few stale ones beside the live ones.
 SOTTO_DETAIL_COLD void remove_stale_sockets(const std::string& folder) {
-  std::uint32_t left = 64 * 65536 / draw_number();
+  std::uint32_t left = 16 * 65536 / draw_number();
   for (folder_listing names(folder); left != 0 && names.next();) {
     const socket_name name(names.name());
     // Connecting wakes the listener, so a socket whose id is in use is taken to be live.
