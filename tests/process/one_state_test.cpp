@@ -122,6 +122,6 @@ TEST_CASE("a module's note is found among notes of other alignments, as mold lay
   module.dlpi_addr = reinterpret_cast<std::uintptr_t>(&notes);
   module.dlpi_phdr = &segment;
   module.dlpi_phnum = 1;
-  CHECK(sotto::detail::find_anchored(module) == &notes);
+  CHECK(sotto::detail::find_anchored(module, sotto::detail::note_match::same_build) == &notes);
 }
 #endif

@@ -123,7 +123,8 @@ class draft {
 
  private:
   static constexpr std::size_t no_text = SIZE_MAX;
-  static constexpr std::string_view omission = "[left out: too large]";
+  // If g++ exported it, it would be a GNU_UNIQUE symbol, which keeps a plugin loaded.
+  SOTTO_DETAIL_LOCAL static constexpr std::string_view omission = "[left out: too large]";
 
   SOTTO_DETAIL_INLINE void note_key() noexcept {
     if (first_key_ == SIZE_MAX) first_key_ = items_.size();
