@@ -27,8 +27,12 @@ texts numbers_below(int count) {
   return numbers;
 }
 
+// No thread is started for signals, so the writer is the only one of sotto's.
 support::environment logging_to(const std::string& file, const std::string& mode) {
-  return {{"SOTTO_MODE", mode}, {"SOTTO_FILE", file}, {"SOTTO_FORMAT", "{message}"}};
+  return {{"SOTTO_MODE", mode},
+          {"SOTTO_FILE", file},
+          {"SOTTO_FORMAT", "{message}"},
+          {"SOTTO_FLUSH_ON_TERM", "off"}};
 }
 
 CHILD_SCENARIO(four_modules_take_turns) {
