@@ -1,4 +1,4 @@
-# Describes the library to a parent project, for add_subdirectory and FetchContent:
+# Builds and installs the library, alone or through add_subdirectory and FetchContent:
 #
 #   sotto::sotto        the back end is compiled once
 #   sotto::header_only  it is compiled into each source file that logs
@@ -6,7 +6,7 @@
 #   sotto::spdlog       sotto::sotto, and <spdlog/spdlog.h>
 #   sotto::tvm          sotto::sotto, and <tvm/runtime/logging.h>
 #
-# Meson builds, tests and installs sotto itself. `./dev matrix same-defines` compares the two.
+# The tests and the examples need Meson. `./dev matrix same-defines install` compares the two builds.
 
 cmake_minimum_required(VERSION 3.16...3.25)
 
@@ -18,13 +18,6 @@ math(EXPR patch "${version} % 100")
 project(sotto VERSION ${major}.${minor}.${patch} LANGUAGES CXX)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS include/sotto/version.hpp)
 
-# One for each part that a program may do without. meson.build has the same list.
-set(library_sources
-  tools/package/runtime.cpp
-  tools/package/glog.cpp
-  tools/package/tvm.cpp
-)
-
 # A cache entry would hide the parent's plain variable of the same name.
 macro(_sotto_option name default description)
   if(NOT DEFINED ${name})
@@ -35,6 +28,9 @@ _sotto_option(SOTTO_FLOOR "" "Compile out the statements louder than this level 
 _sotto_option(SOTTO_USE_STACKTRACE AUTO "Backtraces, through Boost.Stacktrace: AUTO, ON or OFF")
 _sotto_option(SOTTO_USE_LIBBACKTRACE AUTO "Files and lines in backtraces: AUTO, ON or OFF")
 _sotto_option(SOTTO_USE_GFLAGS AUTO "Command-line flags for sotto::glog: AUTO, ON or OFF")
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+option(SOTTO_INSTALL "Install the headers, the libraries and the packages" ${is_top_level})
+option(SOTTO_TOOL "Build the sotto command" OFF)
 
 # Sets an option to 1 or 0, given whether what it needs was found.
 function(_sotto_resolve option found advice)
@@ -100,57 +96,102 @@ endif()
 if(SOTTO_USE_LIBBACKTRACE)
   target_link_libraries(sotto_headers INTERFACE backtrace)
 endif()
-
-add_library(sotto_header_only INTERFACE)
-add_library(sotto::header_only ALIAS sotto_header_only)
-target_link_libraries(sotto_header_only INTERFACE sotto_headers)
-if(NOT "${SOTTO_FLOOR}" STREQUAL "")
-  string(REPLACE "\\" "/" floor "${SOTTO_FLOOR}")
-  target_compile_definitions(sotto_header_only INTERFACE "SOTTO_FLOOR=\"${floor}\"")
+# Without this, a module would export libbacktrace and the archives' copies of the standard
+# library's templates. glog's archive is left out, since modules share its flags.
+set(link_flags "")
+if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+  set(link_flags -Wl,--exclude-libs,libsotto.a:libsotto-spdlog.a:libsotto-tvm.a:libbacktrace.a)
 endif()
+target_link_libraries(sotto_headers INTERFACE ${link_flags})
 
 include(tools/package/probe.cmake)
 set(library_defines "")
 _sotto_probe_compiler(library_defines)
 _sotto_probe_fmt(library_defines)
 
-# Static, because modules that each hold a copy still share one state.
-function(_sotto_add_library name)
-  add_library(${name} STATIC EXCLUDE_FROM_ALL ${ARGN})
-  target_link_libraries(${name} PRIVATE sotto_headers)
-  target_compile_definitions(${name} PUBLIC ${library_defines} PRIVATE SOTTO_SEPARATE_RUNTIME)
-  set_target_properties(${name} PROPERTIES
-    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden UNITY_BUILD OFF)
+# With no build type CMake does not optimise, which is seldom what its user meant.
+get_directory_property(inherited_options COMPILE_OPTIONS)
+if(NOT " ${CMAKE_CXX_FLAGS};${inherited_options}" MATCHES "[ ;]-O")
+  add_compile_options("$<$<CONFIG:>:-O2>")
+endif()
 
-  # With no build type CMake does not optimise, which is seldom what its user meant.
-  get_directory_property(inherited_options COMPILE_OPTIONS)
-  if(NOT " ${CMAKE_CXX_FLAGS};${inherited_options}" MATCHES "[ ;]-O")
-    target_compile_options(${name} PRIVATE "$<$<CONFIG:>:-O2>")
-  endif()
+# Adds the library `file`, which is compiled only to be linked or installed.
+function(_sotto_add_library target kind file source)
+  add_library(${target} ${kind} EXCLUDE_FROM_ALL tools/package/${source})
+  target_link_libraries(${target} PUBLIC sotto_headers)
+  target_compile_definitions(${target} PUBLIC ${library_defines} PRIVATE SOTTO_SEPARATE_RUNTIME)
+  set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file} DEBUG_POSTFIX "" UNITY_BUILD OFF
+    POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
 endfunction()
 
-_sotto_add_library(sotto ${library_sources})
-add_library(sotto::sotto ALIAS sotto)
-target_link_libraries(sotto INTERFACE sotto_header_only)
+# A unique symbol would keep a plugin that links the archive loaded.
+set(no_unique_symbols $<$<CXX_COMPILER_ID:GNU>:-fno-gnu-unique>)
+include(GNUInstallDirs)
 
-add_library(sotto_glog INTERFACE)
-add_library(sotto::glog ALIAS sotto_glog)
-target_include_directories(sotto_glog SYSTEM INTERFACE "${PROJECT_SOURCE_DIR}/include/sotto/compat")
-target_link_libraries(sotto_glog INTERFACE sotto)
+# The command links this one, whichever kind was asked for.
+_sotto_add_library(sotto_static STATIC sotto runtime.cpp)
+target_compile_definitions(sotto_static PRIVATE SOTTO_DETAIL_STATIC_LIBRARY)
+target_compile_options(sotto_static PRIVATE ${no_unique_symbols})
+set(back_end sotto_static)
+
+# A DLL cannot run the back end's threads.
+if(BUILD_SHARED_LIBS AND NOT WIN32)
+  set(back_end sotto_shared)
+  _sotto_add_library(sotto_shared SHARED sotto runtime.cpp)
+  set(exports "${PROJECT_SOURCE_DIR}/tools/package/exports.map")
+  set_target_properties(sotto_shared PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${major}.${minor} LINK_DEPENDS "${exports}")
+  if(CMAKE_EXECUTABLE_FORMAT STREQUAL "ELF")
+    target_link_options(sotto_shared PRIVATE "LINKER:--version-script=${exports}")
+  endif()
+  # A parent's installed programs do not run without it.
+  if(NOT SOTTO_INSTALL)
+    install(TARGETS sotto_shared LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR} NAMELINK_SKIP OPTIONAL)
+  endif()
+endif()
+
+# A dialect's library is always static.
+foreach(name glog spdlog tvm)
+  _sotto_add_library(sotto_${name} STATIC sotto-${name} ${name}.cpp)
+  target_link_libraries(sotto_${name} INTERFACE ${back_end})
+endforeach()
+set(compat "${PROJECT_SOURCE_DIR}/include/sotto/compat")
+
+target_include_directories(sotto_glog SYSTEM INTERFACE "${compat}")
+target_compile_definitions(sotto_glog INTERFACE SOTTO_PACKAGE_GLOG)
 if(SOTTO_USE_GFLAGS)
   target_compile_definitions(sotto_glog INTERFACE SOTTO_USE_GFLAGS=1)
   target_link_libraries(sotto_glog INTERFACE ${GFLAGS_TARGET})
 endif()
 
-# A library of its own, since its symbols have the same names as the real spdlog's.
-_sotto_add_library(sotto_spdlog tools/package/spdlog.cpp)
-add_library(sotto::spdlog ALIAS sotto_spdlog)
-target_include_directories(sotto_spdlog SYSTEM INTERFACE
-  "${PROJECT_SOURCE_DIR}/include/sotto/compat/for_spdlog")
-target_link_libraries(sotto_spdlog INTERFACE sotto)
+target_include_directories(sotto_spdlog SYSTEM INTERFACE "${compat}/for_spdlog")
+target_compile_options(sotto_spdlog PRIVATE ${no_unique_symbols})
 
 # Not SYSTEM, since those folders are searched after TVM's own.
-add_library(sotto_tvm INTERFACE)
-add_library(sotto::tvm ALIAS sotto_tvm)
-target_include_directories(sotto_tvm INTERFACE "${PROJECT_SOURCE_DIR}/include/sotto/compat/for_tvm")
-target_link_libraries(sotto_tvm INTERFACE sotto)
+target_include_directories(sotto_tvm INTERFACE "${compat}/for_tvm")
+target_compile_definitions(sotto_tvm INTERFACE SOTTO_PACKAGE_TVM)
+target_compile_options(sotto_tvm PRIVATE ${no_unique_symbols})
+
+# The public targets are imported ones and not aliases, so that a parent's install(EXPORT) writes
+# their names, which the installed package defines too, and needs no export set of sotto's.
+function(_sotto_publish name target)
+  add_library(sotto::${name} INTERFACE IMPORTED GLOBAL)
+  target_link_libraries(sotto::${name} INTERFACE ${target})
+  if(NOT "${SOTTO_FLOOR}" STREQUAL "")
+    string(REPLACE "\\" "/" floor "${SOTTO_FLOOR}")
+    target_compile_definitions(sotto::${name} INTERFACE "SOTTO_FLOOR=\"${floor}\"")
+  endif()
+endfunction()
+_sotto_publish(header_only sotto_headers)
+_sotto_publish(sotto ${back_end})
+foreach(name glog spdlog tvm)
+  _sotto_publish(${name} sotto_${name})
+endforeach()
+target_compile_definitions(sotto::spdlog INTERFACE SPDLOG_FMT_EXTERNAL)
+
+if(SOTTO_TOOL)
+  include(tools/package/command.cmake)
+endif()
+if(SOTTO_INSTALL)
+  include(tools/package/install.cmake)
+endif()

@@ -2,7 +2,7 @@ project('sotto', 'cpp',
   version: run_command('tools/package/version.py', check: true).stdout().strip(),
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=3', 'pkgconfig.relocatable=true'],
+  default_options: ['cpp_std=c++20', 'warning_level=3', 'default_library=static'],
 )
 
 cxx = meson.get_compiler('cpp')
@@ -42,23 +42,23 @@ sotto_defines = [
   '-DSOTTO_USE_LIBBACKTRACE=@0@'.format(libbacktrace_dep.found().to_int()),
 ]
 
+# Without this, a module would export libbacktrace and the archives' copies of the standard
+# library's templates. glog's archive is left out, since modules share its flags.
+is_elf = host_machine.system() not in ['windows', 'cygwin', 'darwin']
+link_flags = is_elf ? [
+  '-Wl,--exclude-libs,libsotto.a:libsotto-spdlog.a:libsotto-tvm.a:libbacktrace.a'] : []
+
 # A parent project's warning flags are meant for its own code.
 include_type_is_system = meson.is_subproject()
 
 header_only_dep = declare_dependency(
   include_directories: include_directories('include', is_system: include_type_is_system),
   compile_args: sotto_defines,
+  link_args: link_flags,
   dependencies: [fmt_dep, boost_dep, libbacktrace_dep, system_deps],
 )
 
 compiled_runtime = get_option('runtime') == 'compiled'
-
-# One for each part that a program may do without. CMakeLists.txt has the same list.
-library_sources = files(
-  'tools/package/runtime.cpp',
-  'tools/package/glog.cpp',
-  'tools/package/tvm.cpp',
-)
 
 # What the library is compiled with, for detail/port/linkage.hpp to compare with each source file.
 probe = {
@@ -78,33 +78,62 @@ library_defines = [
 only_to_install = not meson.is_subproject() and get_option('tests').disabled()
 optimization = only_to_install and get_option('optimization') == '0' ? ['optimization=2'] : []
 
-# Static, because modules that each hold a copy still share one state.
+library_flags = library_defines + '-DSOTTO_SEPARATE_RUNTIME'
 library_options = {
-  'cpp_args': library_defines + '-DSOTTO_SEPARATE_RUNTIME',
   'dependencies': header_only_dep,
-  'gnu_symbol_visibility': 'hidden',
-  'pic': true,
+  'gnu_symbol_visibility': 'inlineshidden',
   'override_options': optimization + 'unity=off',
-  'install': compiled_runtime and not meson.is_subproject(),
 }
-runtime_lib = static_library('sotto', library_sources, build_by_default: compiled_runtime,
-  kwargs: library_options)
+# A unique symbol would keep a plugin that links the archive loaded.
+no_unique_symbols = cxx.get_supported_arguments('-fno-gnu-unique')
+installs_libraries = compiled_runtime and not meson.is_subproject()
+
+# A DLL cannot run the back end's threads.
+kind = host_machine.system() == 'windows' ? 'static' : get_option('default_library')
+
+# The command, the examples and the tests link this one, whichever kind was asked for.
+installs_archive = installs_libraries and kind != 'shared'
+runtime_lib = static_library('sotto', 'tools/package/runtime.cpp', kwargs: library_options,
+  cpp_args: [library_flags, no_unique_symbols, '-DSOTTO_DETAIL_STATIC_LIBRARY'], pic: true,
+  build_by_default: installs_archive, install: installs_archive)
 runtime_dep = declare_dependency(
   compile_args: library_defines,
   dependencies: header_only_dep,
   link_with: runtime_lib,
 )
 
+public_lib = runtime_lib
+if compiled_runtime and kind != 'static'
+  version = meson.project_version().split('.')
+  exports = meson.current_source_dir() / 'tools/package/exports.map'
+  # A parent installs it too, since its programs do not run without it.
+  public_lib = shared_library('sotto', 'tools/package/runtime.cpp', kwargs: library_options,
+    cpp_args: library_flags, link_depends: exports,
+    link_args: is_elf ? ['-Wl,--version-script=' + exports] : [],
+    version: meson.project_version(), soversion: version[0] + '.' + version[1], install: true)
+endif
+
+# A dialect's library is always static, and is compiled only to be linked or installed.
+dialect_libs = {}
+foreach name : ['glog', 'spdlog', 'tvm']
+  dialect_libs += {name: static_library('sotto-' + name, 'tools/package' / name + '.cpp',
+    cpp_args: [library_flags, name == 'glog' ? [] : no_unique_symbols], pic: true,
+    build_by_default: installs_libraries, install: installs_libraries, kwargs: library_options)}
+endforeach
+
 floor = get_option('floor')
 sotto_dep = declare_dependency(
   compile_args: floor == '' ? [] : ['-DSOTTO_FLOOR="@0@"'.format(floor.replace('\\', '/'))],
-  dependencies: compiled_runtime ? runtime_dep : header_only_dep,
+  dependencies: not compiled_runtime ? header_only_dep : declare_dependency(
+    compile_args: library_defines, dependencies: header_only_dep, link_with: public_lib),
 )
 meson.override_dependency('sotto', sotto_dep)
 
 glog_headers_dep = declare_dependency(
   include_directories: include_directories('include/sotto/compat',
     is_system: include_type_is_system),
+  compile_args: compiled_runtime ? ['-DSOTTO_PACKAGE_GLOG'] : [],
+  link_with: compiled_runtime ? dialect_libs['glog'] : [],
 )
 gflags = get_option('gflags')
 gflags_dep = dependency('gflags', include_type: 'system', allow_fallback: gflags.enabled(),
@@ -122,10 +151,9 @@ spdlog_headers_dep = declare_dependency(
   include_directories: include_directories('include/sotto/compat/for_spdlog',
     is_system: include_type_is_system),
 )
-# A library of its own, since its symbols have the same names as the real spdlog's.
-spdlog_lib = static_library('sotto-spdlog', 'tools/package/spdlog.cpp',
-  build_by_default: library_options['install'], kwargs: library_options)
+spdlog_lib = dialect_libs['spdlog']
 sotto_spdlog_dep = declare_dependency(
+  compile_args: '-DSPDLOG_FMT_EXTERNAL',
   link_with: compiled_runtime ? spdlog_lib : [],
   dependencies: [spdlog_headers_dep, sotto_dep],
 )
@@ -134,6 +162,8 @@ meson.override_dependency('sotto-spdlog', sotto_spdlog_dep)
 # Never a system folder, since those are searched after TVM's own.
 tvm_headers_dep = declare_dependency(
   include_directories: include_directories('include/sotto/compat/for_tvm'),
+  compile_args: compiled_runtime ? ['-DSOTTO_PACKAGE_TVM'] : [],
+  link_with: compiled_runtime ? dialect_libs['tvm'] : [],
 )
 meson.override_dependency('sotto-tvm',
   declare_dependency(dependencies: [tvm_headers_dep, sotto_dep]))

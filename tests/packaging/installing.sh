@@ -69,7 +69,7 @@ set_up_meson_parent() {
 
   expect_no meson-build/meson-logs/meson-log.txt '[Cc]atch2|CLI11|WARNING'
   meson introspect --targets meson-build | jq -r '[.[] | select(.subproject).name] | join(" ")' >targets.txt
-  expect targets.txt '^sotto sotto-spdlog$'
+  expect targets.txt '^sotto sotto-glog sotto-spdlog sotto-tvm$'
   meson introspect --installed meson-build >installed.txt
   expect installed.txt '^\{\}$'
   compile_command meson-build app.cpp >commands.txt
@@ -178,7 +178,7 @@ row_same_defines() {
 }
 
 expect_same_defines() {
-  for file in runtime.cpp glog_app.cpp; do
+  for file in runtime.cpp {glog,spdlog,tvm}_app.cpp; do
     compile_command meson-build $file | sotto_defines >defines.txt
     compile_command cmake-build $file | sotto_defines | diff defines.txt - ||
       fail "Meson and CMake give $file different defines"
@@ -206,7 +206,10 @@ row_missing() {
 
   local cmake=(cmake -G Ninja -S "$root" -B cmake-build)
   refuses 'needs fmt.*libfmt-dev' "${cmake[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON
-  refuses 'needs the headers of Boost.*libboost-dev' "${cmake[@]}" -UCMAKE_DISABLE_FIND_PACKAGE_fmt \
+  cmake+=(-UCMAKE_DISABLE_FIND_PACKAGE_fmt -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,simdjson,LibArchive}=ON)
+  quietly "${cmake[@]}"
+  refuses 'SOTTO_TOOL needs CLI11.*libcli11-dev' "${cmake[@]}" -DSOTTO_TOOL=ON
+  refuses 'needs the headers of Boost.*libboost-dev' "${cmake[@]}" -USOTTO_BOOST_INCLUDE_DIR \
     -DSOTTO_USE_STACKTRACE=ON -DCMAKE_FIND_ROOT_PATH="$PWD/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
 }
 
@@ -233,9 +236,10 @@ build_with_pkg_config() {
 
 # A project finds sotto as glog in each of the usual ways, and as spdlog, but only when it is told to.
 verify_look_alike() {
-  local project=(cmake -S "$root/tests/packaging/look_alike" -G Ninja -DCMAKE_CXX_STANDARD=20) program
-  PKG_CONFIG_PATH='' quietly "${project[@]}" -B asked \
-    -DCMAKE_PREFIX_PATH="$PWD/moved/lib/sotto/as-glog;$PWD/moved/lib/sotto/as-spdlog"
+  local project=(cmake -S "$root/tests/packaging/look_alike" -G Ninja) program
+  PKG_CONFIG_PATH='' quietly "${project[@]}" -B asked -DSPDLOG_WANTED=1.15.2 \
+    -DCMAKE_PROJECT_INCLUDE="$PWD/moved/lib/sotto/as-glog/use.cmake" \
+    -DCMAKE_PREFIX_PATH="$PWD/moved/lib/sotto/as-spdlog"
   quietly ninja -C asked
   expect asked/CMakeCache.txt '^glog_DIR.*/as-glog/'
   for program in asked/by_{module,pkg_config,bare_name}; do
@@ -246,7 +250,7 @@ verify_look_alike() {
   for program in asked/spdlog_by_{package,module}; do verify_spdlog_app "$program"; done
 
   need_packages libgoogle-glog-dev libspdlog-dev
-  quietly "${project[@]}" -B unasked -DCMAKE_PREFIX_PATH="$PWD/moved"
+  quietly "${project[@]}" -B unasked -DSPDLOG_WANTED=1.9 -DCMAKE_PREFIX_PATH="$PWD/moved"
   grep -E '^(GLOG_|glog_DIR|spdlog_DIR|libglog_PREFIX)' unasked/CMakeCache.txt >found.txt
   expect found.txt '^GLOG_LIBRARY.*libglog'
   expect found.txt '^glog_DIR.*cmake/glog$'
@@ -263,8 +267,10 @@ row_install() {
   expect_back_end library meson-build app
   build_and_verify meson-build tvm_app
   verify_look_alike
+  verify_static_packages
 
-  refuses 'needs Boost.*libboost-dev' cmake cmake-build -DCMAKE_DISABLE_FIND_PACKAGE_Boost=ON
+  refuses 'needs Boost.*libboost-dev' cmake cmake-build -USOTTO_BOOST_INCLUDE_DIR \
+    -DCMAKE_FIND_ROOT_PATH="$PWD/nothing" -DCMAKE_FIND_ROOT_PATH_MODE_INCLUDE=ONLY
   refuses 'needs fmt.*libfmt-dev' cmake cmake-build -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON
 }
 
@@ -284,6 +290,11 @@ row_install_mixed() {
 
   build_with_pkg_config glog_app sotto-glog
   verify_glog_app ./glog_app
+  # Without the dialect's package, the source file compiles the dialect's back end.
+  build_with_pkg_config glog_app sotto -I moved/include/sotto/compat -DSOTTO_USE_GFLAGS=0
+  verify_glog_app ./glog_app
+  build_with_pkg_config tvm_app sotto -I moved/include/sotto/compat/for_tvm
+  verify_tvm_app ./tvm_app
   for flags in '-fno-exceptions -fno-rtti' '-DFMT_HEADER_ONLY' '-fsanitize=address'; do
     # shellcheck disable=SC2086 # a list of flags
     build_with_pkg_config app sotto $flags

@@ -1,2 +1,2 @@
-// glog's back end, which a program links only if it uses the dialect.
+// glog's back end, for the library sotto-glog.
 #include <sotto/compat/sotto_detail/glog/back_end.hpp>

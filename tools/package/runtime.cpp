@@ -1,4 +1,4 @@
-// The back end, as a member of the compiled library.
+// The back end, for the library sotto.
 #include <sotto/runtime.hpp>
 
 // The build files probe the flags that they can see, which leaves out Meson's add_global_arguments.

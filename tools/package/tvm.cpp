@@ -1,2 +1,2 @@
-// TVM's back end, which a program links only if it uses the dialect.
+// TVM's back end, for the library sotto-tvm.
 #include <sotto/compat/sotto_detail/tvm/back_end.hpp>

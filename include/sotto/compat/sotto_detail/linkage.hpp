@@ -1,7 +1,8 @@
 // Decides where a dialect's back end is compiled, and lets a module find the dialect's one state.
 //
-// A package's library holds the back end. Any other build compiles it in each source file, because
-// <sotto/runtime.hpp> knows nothing of dialects.
+// A package has a static library for each dialect, and defines SOTTO_PACKAGE_GLOG or
+// SOTTO_PACKAGE_TVM for those who link it. Any other source file compiles the dialect's back end,
+// because <sotto/runtime.hpp> knows nothing of dialects.
 #pragma once
 
 #include <atomic>
@@ -9,7 +10,7 @@
 #include "../../log.hpp"
 
 #if SOTTO_DETAIL_PACKAGED
-#define SOTTO_DETAIL_DIALECT_END SOTTO_DETAIL_BACK_END
+#define SOTTO_DETAIL_DIALECT_END SOTTO_DETAIL_LOCAL
 #define SOTTO_DETAIL_DIALECT_END_BODY SOTTO_DETAIL_BACK_END_BODY
 #else
 #define SOTTO_DETAIL_DIALECT_END SOTTO_DETAIL_LOCAL inline

@@ -32,11 +32,15 @@
 
 // The first of these goes on the declaration of a function that <sotto/runtime.hpp> holds, and the
 // second on its definition. It is defined inline either way, so objects of both kinds link
-// together.
+// together. The static library hides its definitions, so no module that links it exports them.
 #if SOTTO_DETAIL_HEADER_ONLY
 #define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_LOCAL inline
 #define SOTTO_DETAIL_BACK_END_BODY inline
 #else
+#ifdef SOTTO_DETAIL_STATIC_LIBRARY
+#define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_LOCAL
+#else
 #define SOTTO_DETAIL_BACK_END SOTTO_DETAIL_EXPORT
+#endif
 #define SOTTO_DETAIL_BACK_END_BODY __attribute__((used)) inline
 #endif

@@ -10,7 +10,7 @@
 #include "../check.hpp"
 #include "state.hpp"
 
-#if !SOTTO_DETAIL_PACKAGED
+#if !SOTTO_DETAIL_PACKAGED || !defined(SOTTO_PACKAGE_GLOG)
 #include "../../../configure.hpp"
 #include "back_end.hpp"
 #endif

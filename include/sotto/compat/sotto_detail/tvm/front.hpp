@@ -11,7 +11,7 @@
 #include "error.hpp"
 #include "state.hpp"
 
-#if !SOTTO_DETAIL_PACKAGED
+#if !SOTTO_DETAIL_PACKAGED || !defined(SOTTO_PACKAGE_TVM)
 #include "back_end.hpp"
 #endif
 
