@@ -149,6 +149,13 @@ class relay {
     return detail::the_port().hints().is_async.load(std::memory_order_relaxed);
   }
 
+  // Whether a relay that queues in any mode can queue a record of this thread now. It cannot once
+  // the mode has been set to sync, or inside a sink.
+  static bool can_queue() noexcept {
+    return detail::the_port().hints().allows_queueing.load(std::memory_order_relaxed) &&
+           !detail::the_port().is_inside_sink(detail::this_producer());
+  }
+
   // False while the settings name a file or a console, when the logger should not print on its own.
   static bool has_console() noexcept {
     return detail::the_port().hints().leaves_console.load(std::memory_order_relaxed);
@@ -191,6 +198,9 @@ SOTTO_DETAIL_LOCAL T& process_wide(std::string_view name) {
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI
+
+// A constant: whether the floor compiles out this file's statements of a sotto::level.
+#define SOTTO_IS_COMPILED_OUT(level) SOTTO_DETAIL_NAMED_OUT(SOTTO_DETAIL_CHANNEL, "", level)
 
 // 1 where a package's compiled library serves this source file, so that a dialect's functions are
 // there too. Otherwise 0.

@@ -4,6 +4,7 @@
 #include <spdlog/fmt/bin_to_hex.h>
 #include <spdlog/fmt/ranges.h>
 #include <spdlog/mdc.h>
+#include <spdlog/pattern_formatter.h>
 #include <spdlog/sinks/basic_file_sink.h>
 #include <spdlog/sinks/callback_sink.h>
 #include <spdlog/sinks/ringbuffer_sink.h>
@@ -65,6 +66,94 @@ void start_loggers() {
 CHILD_SCENARIO(one_request) {
   start_loggers();
   handle_request(1);
+}
+
+TEST_CASE("a derived logger can replay its backtrace through tracer_") {
+  struct replaying_logger final : spdlog::logger {
+    using logger::logger;
+    texts replay() {
+      texts kept;
+      if (tracer_.enabled())
+        tracer_.foreach_pop(
+            [&](const log_msg& each) { kept.push_back(fmt::to_string(each.payload)); });
+      return kept;
+    }
+  } log("replays");
+  log.enable_backtrace(2);
+  for (int i = 0; i < 3; ++i) log.debug("step {}", i);
+  CHECK(log.replay() == texts{"step 1", "step 2"});
+  CHECK(log.replay().empty());
+}
+
+TEST_CASE("a flag gets the calendar time only where the pattern or the program asks for it") {
+  struct year_flag final : spdlog::custom_flag_formatter {
+    void format(const log_msg&, const std::tm& time, spdlog::memory_buf_t& line) override {
+      fmt::format_to(fmt::appender(line), "{}", time.tm_year);
+    }
+    std::unique_ptr<custom_flag_formatter> clone() const override {
+      return std::make_unique<year_flag>();
+    }
+  };
+  static_assert(std::is_base_of_v<spdlog::details::flag_formatter, year_flag>);
+  spdlog::pattern_formatter format(spdlog::pattern_time_type::utc, "");
+  const auto line_of_a_clone = [&format] {
+    spdlog::memory_buf_t line;
+    format.clone()->format({spdlog::log_clock::time_point(), {}, "", spdlog::level::info, ""},
+                           line);
+    return fmt::to_string(line);
+  };
+  format.add_flag<year_flag>('*').set_pattern("%*");
+  CHECK(line_of_a_clone() == "0");
+  format.need_localtime();
+  CHECK(line_of_a_clone() == "70");
+  format.set_pattern("%* %Y");
+  CHECK(line_of_a_clone() == "70 1970");
+  format.need_localtime(false);
+  CHECK(line_of_a_clone() == "0 1900");
+}
+
+TEST_CASE("a file can be synced, and a failure to do so throws") {
+  static_assert(std::is_same_v<spdlog::fmt_runtime_string<char>, decltype(fmt::runtime(""))>);
+  const support::scratch_folder folder;
+  spdlog::details::file_helper file;
+  file.open(folder / "app.log");
+  CHECK_NOTHROW(file.sync());
+#ifdef __linux__
+  file.open("/dev/null");
+  CHECK_THROWS_AS(file.sync(), spdlog::spdlog_ex);
+#endif
+}
+
+TEST_CASE("a header that the dialect lacks is an error that names it") {
+  const auto compiled =
+      support::compile({"-E", "-I", support::source("include/sotto/compat/for_spdlog"), "-include",
+                        "spdlog/sinks/tcp_sink.h", "-xc++", "/dev/null"});
+  CHECK(compiled.status != 0);
+  CHECK_THAT(compiled.err, ContainsSubstring("has no <spdlog/sinks/tcp_sink.h>"));
+}
+
+#pragma push_macro("SOTTO_FLOOR")
+#undef SOTTO_FLOOR
+#define SOTTO_FLOOR warning
+CHILD_SCENARIO(under_a_floor) {
+  spdlog::set_pattern("%v");
+  int calls = 0;
+  SPDLOG_INFO("below the floor {}", ++calls);
+  SPDLOG_WARN("at the floor {}", ++calls);
+}
+#pragma pop_macro("SOTTO_FLOOR")
+
+TEST_CASE("the floor compiles spdlog's macros out") {
+  CHECK(output_of("under_a_floor") == "at the floor 1\n");
+#ifdef __linux__
+  if (support::is_emulated()) return;
+  const std::string program = support::read_file("/proc/self/exe");
+  const auto holds = [&](std::string start) {
+    return support::contains(program, start.append("floor {}"));
+  };
+  CHECK(holds("at the "));
+  CHECK_FALSE(holds("below the "));
+#endif
 }
 
 TEST_CASE("the spec overrules a logger's level where it has an entry") {

@@ -71,13 +71,14 @@ TEST_CASE("an async logger queues its records, and in async mode a plain one doe
 
 CHILD_SCENARIO(natives_beside_a_dropping_logger) {
   const auto pane = std::make_shared<pane_sink>();
-  spdlog::async_logger log("pane", pane, {}, spdlog::async_overflow_policy::discard_new);
+  const auto pool = std::make_shared<spdlog::details::thread_pool>(8192, 1);
+  spdlog::async_logger log("pane", pane, pool, spdlog::async_overflow_policy::discard_new);
   const std::lock_guard lock(pane->window);
   for (int i = 0; i < 20'000; ++i) {
     log.info("{}", std::string(1000, 'x'));
     if (i % 100 == 0) SOTTO_INFO("native {}", i);
   }
-  fmt::print("{}", sotto::stats().dropped != 0 ? "dropped" : "kept");
+  fmt::print("{}", pool->discard_counter() != 0 ? "dropped" : "kept");
   std::fflush(stdout);
   std::_Exit(0);  // It loses whatever is queued.
 }
@@ -92,7 +93,8 @@ CHILD_SCENARIO(two_policies) {
   const auto pane = std::make_shared<pane_sink>();
   const auto kept = std::make_shared<pane_sink>();
   spdlog::async_logger blocking("blocking", kept, {});
-  spdlog::async_logger dropping("dropping", pane, {}, spdlog::async_overflow_policy::discard_new);
+  const auto pool = std::make_shared<spdlog::details::thread_pool>(8192, 1);
+  spdlog::async_logger dropping("dropping", pane, pool, spdlog::async_overflow_policy::discard_new);
   const std::shared_ptr<spdlog::logger> copy = dropping.clone("copy");
   const std::string text(1000, 'x');
   {
@@ -101,7 +103,7 @@ CHILD_SCENARIO(two_policies) {
   }
   for (int i = 0; i < 20'000; ++i) blocking.info("{}", text);
   sotto::flush();
-  const std::uint64_t dropped = sotto::stats().dropped;
+  const std::size_t dropped = pool->discard_counter();
   fmt::print("blocking: {}, dropping: {}, uncounted: {}", kept->records.load(),
              dropped != 0 ? "some" : "all",
              20'000 - pane->records.load() - static_cast<int>(dropped));
@@ -114,7 +116,9 @@ TEST_CASE("each async logger has its own overflow policy, which a clone keeps") 
 
 // The arguments are the file, the kind of logger and the way to end.
 CHILD_SCENARIO(ends_abruptly) {
-  const auto log = args.at(1) == "async"
+  const auto log = args.at(1) == "dropping"
+                       ? spdlog::basic_logger_mt<spdlog::async_factory_nonblock>("file", args.at(0))
+                   : args.at(1) == "async"
                        ? spdlog::basic_logger_mt<spdlog::async_factory>("file", args.at(0))
                        : spdlog::basic_logger_mt("file", args.at(0));
   log->set_pattern("%v");
@@ -136,6 +140,7 @@ TEST_CASE("file sinks keep every line whenever sotto handles the end of the proc
                               {"plain", "segv", {{"SOTTO_CRASH_HANDLER", "on"}}}};
   for (const char* way : {"check", "term", "segv", "quick_exit"}) {
     endings.push_back({"async", way, {}});
+    endings.push_back({"dropping", way, {}});
     endings.push_back({"plain", way, async_mode});
   }
   const std::map<std::string, int> signals{
@@ -276,13 +281,17 @@ CHILD_SCENARIO(logs_from_its_own_sink) {
       [](const log_msg&) { spdlog::warn("reconnecting"); });
   const auto console = std::make_shared<spdlog::sinks::stdout_sink_mt>();
   spdlog::set_default_logger(std::make_shared<spdlog::async_logger>(
-      "net", spdlog::sinks_init_list{console, talker}, spdlog::thread_pool()));
+      "net", spdlog::sinks_init_list{console, talker}, spdlog::thread_pool(),
+      args.empty() ? spdlog::async_overflow_policy::block
+                   : spdlog::async_overflow_policy::overrun_oldest));
   spdlog::set_pattern("%v");
   spdlog::info("sent");
 }
 
 TEST_CASE("a sink of an async logger may log through that logger") {
   CHECK(output_of("logs_from_its_own_sink", {{"SOTTO_MODE", GENERATE("", "sync")}}) ==
+        "sent\nreconnecting\n");
+  CHECK(support::run_scenario("logs_from_its_own_sink", {.args = {"drops"}}).out ==
         "sent\nreconnecting\n");
 }
 
@@ -330,29 +339,56 @@ TEST_CASE("a backtrace reaches the console that the settings name") {
   CHECK(support::count(out, "Start ******************\nkept\n*") == 1);
 }
 
-CHILD_SCENARIO(counts_overruns) {
-  const auto pane = std::make_shared<pane_sink>();
-  spdlog::init_thread_pool(1, 1);
-  const auto pool = spdlog::thread_pool();
-  spdlog::async_logger log("pane", pane, pool, spdlog::async_overflow_policy::overrun_oldest);
+// The sink is held up in the record 0 while 20,000 more are logged.
+CHILD_SCENARIO(overflows_a_small_pool) {
+  std::mutex window;
+  std::atomic<bool> has_begun{false};
+  const auto sink = std::make_shared<spdlog::sinks::callback_sink_st>([&](const log_msg& record) {
+    has_begun = true;
+    const std::lock_guard lock(window);
+    fmt::print("{} ", record.payload);
+  });
+  const auto pool = std::make_shared<spdlog::details::thread_pool>(3, 1);
   {
-    const std::lock_guard lock(pane->window);
-    for (int i = 0; i < 20'000; ++i) log.info("{}", std::string(1000, 'x'));
+    spdlog::async_logger log("slow", sink, pool,
+                             args.at(0) == "oldest" ? spdlog::async_overflow_policy::overrun_oldest
+                                                    : spdlog::async_overflow_policy::discard_new);
+    const std::lock_guard lock(window);
+    log.info("0");
+    support::wait_until([&] { return has_begun.load(); });
+    for (int i = 1; i <= 20'000; ++i) log.info("{}", i);
   }
-  sotto::flush();
-  const bool has_overrun = pool->overrun_counter() != 0;
+  fmt::print("| {} {}", pool->overrun_counter(), pool->discard_counter());
   pool->reset_overrun_counter();
-  if (fork() == 0) std::_Exit(pool->overrun_counter() == 0 ? 0 : 1);
-  int status = -1;
-  wait(&status);
-  fmt::print("{} {} {}", has_overrun, pool->overrun_counter(), status);
+  fmt::print(" {}", pool->overrun_counter());
 }
 
-TEST_CASE("a pool counts the overruns since its reset, and none in the child of a fork") {
-  const auto child = support::run_scenario("counts_overruns");
-  CAPTURE(child);
-  CHECK(child.out == "true 0 0");
-  CHECK(support::count(child.err, "the queue was full") >= 1);
+TEST_CASE("a full pool drops the oldest record or the new one, and counts each kind") {
+  CHECK(support::run_scenario("overflows_a_small_pool", {.args = {"oldest"}}).out ==
+        "0 19998 19999 20000 | 19997 0 0");
+  CHECK(support::run_scenario("overflows_a_small_pool", {.args = {"new"}}).out ==
+        "0 1 2 3 | 0 19997 0");
+}
+
+CHILD_SCENARIO(forks_with_a_dropping_logger) {
+  auto log = spdlog::basic_logger_mt<spdlog::async_factory_nonblock>("file", args.at(0));
+  log->set_pattern("%v");
+  log->info("parent");
+  log->flush();
+  if (fork() == 0) {
+    log->info("child");
+    spdlog::drop_all();
+    log.reset();
+    std::_Exit(0);
+  }
+  wait(nullptr);
+  log->info("parent again");
+}
+
+TEST_CASE("a logger that may drop records works on in the child of a fork, and until exit") {
+  const support::scratch_folder folder;
+  support::run_scenario("forks_with_a_dropping_logger", {.args = {folder / "app.log"}});
+  CHECK(support::read_file(folder / "app.log") == "parent\nchild\nparent again\n");
 }
 
 CHILD_SCENARIO(forks_during_a_flush) {

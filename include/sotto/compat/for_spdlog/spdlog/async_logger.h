@@ -13,7 +13,8 @@ namespace details {
 class thread_pool;
 }
 
-// Either of the last two drops the logger's new records while their queue is full.
+// Under the last two, a logger holds as many records as its pool was given, and then drops its
+// oldest or the new one.
 enum class async_overflow_policy { block, overrun_oldest, discard_new };
 
 class async_logger final : public std::enable_shared_from_this<async_logger>, public logger {
@@ -45,7 +46,7 @@ class async_logger final : public std::enable_shared_from_this<async_logger>, pu
  private:
   async_logger(std::string name, const async_logger& model) : logger(std::move(name)) {
     copy_settings(model);
-    drops_ = model.drops_;
+    overflow_ = model.overflow_;
     make_async();
   }
 

@@ -88,6 +88,9 @@ using level_t = std::atomic<int>;
 template <class... Args>
 using format_string_t = fmt::format_string<Args...>;
 
+template <class Char>
+using fmt_runtime_string = decltype(fmt::runtime(fmt::basic_string_view<Char>()));
+
 template <class T>
 using remove_cvref_t = std::remove_cvref_t<T>;
 

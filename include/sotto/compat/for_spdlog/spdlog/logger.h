@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "common.h"
+#include "details/backtracer.h"
 #include "details/log_msg.h"
 #include "dialect/arguments.hpp"
 #include "dialect/shared.hpp"
@@ -39,7 +40,14 @@ namespace spdlog {
 
 namespace dialect {
 
-class backtrace_ring;
+class dropping_queue;
+
+// What an async logger does when its sinks fall behind.
+struct overflow_rules {
+  std::size_t capacity = 0;  // in records; 0 for a logger that waits, and drops none
+  bool drops_oldest = false;
+  std::shared_ptr<std::atomic<std::size_t>> dropped;  // a counter of its pool's, if it has one
+};
 
 // `critical` is an error, since it does not stop the program.
 constexpr sotto::level to_sotto(level::level_enum severity) noexcept {
@@ -129,7 +137,7 @@ class logger {
   void enable_backtrace(std::size_t records);
   void disable_backtrace();
   void dump_backtrace();
-  bool should_backtrace() const { return keeps_backtrace_.load(std::memory_order_relaxed); }
+  bool should_backtrace() const { return tracer_.enabled(); }
 
   // In async mode too, it returns once the sinks have been flushed, unless they stall for a second.
   void flush();
@@ -162,9 +170,11 @@ class logger {
   level_t level_{spdlog::level::info};
   level_t flush_level_{spdlog::level::off};
   err_handler custom_err_handler_;
+  details::backtracer tracer_;
 
  private:
   friend class async_logger;
+  friend class dialect::dropping_queue;
   using statement = sotto::relay::statement;
 
   // A statement's note is its level, and this if the program gave its place. Only then do patterns
@@ -218,12 +228,12 @@ class logger {
   // Adds what the logger has to say of the statement.
   SOTTO_SPDLOG_GATE void judge(statement& here) const {
     here.is_on = level_of(here.note) >= level();
-    here.may_queue = is_async_ || follows_the_mode(level_of(here.note));
+    here.may_queue = is_async_ ? !dropping_ : follows_the_mode(level_of(here.note));
   }
 
   // Before a change to what sotto's thread reads. A plain logger's program counts on that being
   // safe, while an async logger's may hold a lock that a sink needs.
-  void await_sinks() const noexcept { is_async_ ? relay_->settle() : relay_->await_target(); }
+  void await_sinks() const noexcept { is_async_ ? settle() : relay_->await_target(); }
 
   bool is_derived() const noexcept {
 #ifdef __cpp_rtti
@@ -253,6 +263,9 @@ class logger {
   bool is_wanted(level_enum severity, const char* file, int line) const;
   bool follows_the_mode(level_enum severity) const noexcept;
   void write_to_sinks(const details::log_msg& record);
+  void write_dequeued(const details::log_msg& record);
+  void write_in_crash(const details::log_msg& record);
+  void settle() const noexcept;
   void copy_settings(const logger& other);
   void renew_gate();
   void make_async();
@@ -262,12 +275,12 @@ class logger {
   void report_errors(const source_loc& where, Work work) const;
 
   level_t gate_{spdlog::level::info};  // the level, or `trace` while there is a backtrace
-  std::atomic<bool> keeps_backtrace_{false};
   bool is_async_ = false;
-  bool drops_ = false;  // an async logger's overflow policy
-  std::unique_ptr<dialect::backtrace_ring> backtrace_;
+  dialect::overflow_rules overflow_;
   queued_writer writer_{*this};
-  std::optional<sotto::relay> relay_;  // always there; last, so that it goes first
+  // These two come last, so that they go first.
+  std::optional<sotto::relay> relay_;                  // always there
+  std::unique_ptr<dialect::dropping_queue> dropping_;  // where overflow_ has a capacity
 };
 
 inline void swap(logger& a, logger& b) noexcept { a.swap(b); }

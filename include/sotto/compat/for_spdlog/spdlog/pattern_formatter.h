@@ -31,19 +31,26 @@ struct padding_info {
   bool enabled_ = false;
 };
 
+// Renders one flag. It is told its padding, and applies that itself.
+class flag_formatter {
+ public:
+  flag_formatter() = default;
+  explicit flag_formatter(padding_info padding) : padinfo_(padding) {}
+  virtual ~flag_formatter() = default;
+  virtual void format(const log_msg& record, const std::tm& time, memory_buf_t& line) = 0;
+
+ protected:
+  padding_info padinfo_;
+};
+
 }  // namespace details
 
-// A flag of the program's own. It is told its padding, and applies that itself.
-class custom_flag_formatter {
+// A flag of the program's own.
+class custom_flag_formatter : public details::flag_formatter {
  public:
-  virtual ~custom_flag_formatter() = default;
-  virtual void format(const details::log_msg& record, const std::tm& time, memory_buf_t& line) = 0;
   virtual std::unique_ptr<custom_flag_formatter> clone() const = 0;
 
   void set_padding_info(const details::padding_info& padding) { padinfo_ = padding; }
-
- protected:
-  details::padding_info padinfo_;
 };
 
 // It parses its pattern once, and keeps the text of the time for as long as the second lasts. So
@@ -72,8 +79,12 @@ class pattern_formatter final : public formatter {
 
   void set_pattern(std::string pattern);
 
-  // A flag of the program's is always given the time, so there is nothing to ask for.
-  void need_localtime(bool /*is_needed*/ = true) {}
+  // Says whether flags are given each record's calendar time. set_pattern turns that on only if one
+  // of spdlog's own flags prints a part of it.
+  void need_localtime(bool is_needed = true) {
+    needs_time_ = is_needed;
+    second_ = (std::chrono::seconds::min)();
+  }
 
  private:
   struct run;
@@ -88,6 +99,7 @@ class pattern_formatter final : public formatter {
   std::vector<run> runs_;
   std::chrono::seconds second_{};  // for which the runs have their texts
   std::tm time_{};
+  bool needs_time_ = false;
 };
 
 }  // namespace spdlog

@@ -62,6 +62,10 @@ class file_helper {
     if (file_ && std::fflush(file_) != 0) fail("Failed flush to file ");
   }
 
+  void sync() {
+    if (file_ && !os::fsync(file_)) fail("Failed to fsync file ");
+  }
+
   std::size_t size() const { return file_ ? os::filesize(file_) : 0; }
   const filename_t& filename() const { return path_; }
 

@@ -36,6 +36,8 @@ bool path_exists(const filename_t& path) noexcept;
 // With its parents. Returns whether it is there.
 bool create_dir(const filename_t& path);
 std::size_t filesize(std::FILE* file);
+// Has the system store what it has been given of the file. Returns whether it did.
+bool fsync(std::FILE* file);
 
 // These three are not in spdlog. Either function for forks may be null. try_flush returns false if
 // another thread has the file's lock.

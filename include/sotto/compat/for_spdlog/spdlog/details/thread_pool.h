@@ -3,10 +3,9 @@
 
 #include <atomic>
 #include <cstddef>
-#include <cstdint>
 #include <functional>
+#include <memory>
 
-#include "../../../../stats.hpp"
 #include "../common.h"
 #include "os.h"
 
@@ -16,7 +15,7 @@ class async_logger;
 
 namespace spdlog::details {
 
-// It only remembers the size that was asked for, and reads sotto's counts. It is thread-safe
+// It only remembers the size that was asked for, and counts dropped records. It is thread-safe
 // without a lock.
 class thread_pool {
  public:
@@ -32,17 +31,11 @@ class thread_pool {
   thread_pool& operator=(const thread_pool&) = delete;
   ~thread_pool() { sotto::flush(); }
 
-  // Both count the records of the process that have found their queue full.
-  std::size_t overrun_counter() const {
-    const bool is_forked = reset_in_ != os::pid();  // a child counts from 0
-    return sotto::stats().dropped - (is_forked ? 0 : dropped_before_.load());
-  }
-  std::size_t discard_counter() const { return overrun_counter(); }
-  void reset_overrun_counter() {
-    dropped_before_ = sotto::stats().dropped;
-    reset_in_ = os::pid();
-  }
-  void reset_discard_counter() { reset_overrun_counter(); }
+  // These count the records that its loggers have dropped under each of the two policies.
+  std::size_t overrun_counter() const { return *overruns_; }
+  std::size_t discard_counter() const { return *discards_; }
+  void reset_overrun_counter() { *overruns_ = 0; }
+  void reset_discard_counter() { *discards_ = 0; }
 
   // The queues cannot be measured, so this empties them.
   std::size_t queue_size() const {
@@ -53,9 +46,12 @@ class thread_pool {
  private:
   friend class spdlog::async_logger;
 
+  using counter = std::atomic<std::size_t>;
+
   std::size_t records_;
-  std::atomic<std::uint64_t> dropped_before_{sotto::stats().dropped};
-  std::atomic<int> reset_in_{os::pid()};
+  // A logger may outlive its pool.
+  std::shared_ptr<counter> overruns_ = std::make_shared<counter>(std::size_t{0});
+  std::shared_ptr<counter> discards_ = std::make_shared<counter>(std::size_t{0});
 };
 
 }  // namespace spdlog::details

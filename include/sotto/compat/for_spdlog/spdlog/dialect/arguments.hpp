@@ -10,7 +10,7 @@
 
 namespace spdlog::dialect {
 
-using runtime_format = decltype(fmt::runtime(fmt::string_view()));
+using runtime_format = fmt_runtime_string<char>;
 
 template <class T>
 concept plain_text =

@@ -10,7 +10,7 @@
 #include "../mdc.h"
 #include "../pattern_formatter.h"
 #include "../sinks/sink.h"
-#include "backtrace_ring.hpp"
+#include "dropping_queue.hpp"
 
 namespace spdlog {
 
@@ -75,9 +75,7 @@ void logger::for_each_sink(const source_loc& where, Work work) const {
 }
 
 SOTTO_SPDLOG_BODY logger::logger(std::string name)
-    : name_(std::move(name)),
-      backtrace_(std::make_unique<dialect::backtrace_ring>()),
-      relay_(std::in_place, name_, writer_) {}
+    : name_(std::move(name)), relay_(std::in_place, name_, writer_) {}
 
 SOTTO_SPDLOG_BODY logger::logger(std::string name, sink_ptr sink) : logger(std::move(name)) {
   sinks_.push_back(std::move(sink));
@@ -100,15 +98,16 @@ SOTTO_SPDLOG_BODY logger& logger::operator=(logger other) noexcept {
 SOTTO_SPDLOG_BODY logger::~logger() = default;
 
 SOTTO_SPDLOG_BODY void logger::swap(logger& other) noexcept {
+  dropping_.reset();
+  other.dropping_.reset();
   relay_.reset();
   other.relay_.reset();
   name_.swap(other.name_);
   sinks_.swap(other.sinks_);
   custom_err_handler_.swap(other.custom_err_handler_);
-  backtrace_.swap(other.backtrace_);
+  std::swap(tracer_, other.tracer_);
   for (level_t logger::*const each : {&logger::level_, &logger::flush_level_, &logger::gate_})
     this->*each = (other.*each).exchange(this->*each);
-  keeps_backtrace_ = other.keeps_backtrace_.exchange(keeps_backtrace_);
   relay_.emplace(name_, writer_);
   other.relay_.emplace(other.name_, other.writer_);
   for (logger* const each : {this, &other}) {
@@ -118,14 +117,18 @@ SOTTO_SPDLOG_BODY void logger::swap(logger& other) noexcept {
 
 SOTTO_SPDLOG_BODY void logger::make_async() {
   is_async_ = true;
-  relay_->queue_in_any_mode(drops_);
+  if (overflow_.capacity == 0) return relay_->queue_in_any_mode(false);
+  dropping_ = std::make_unique<dialect::dropping_queue>(*this);
+}
+
+SOTTO_SPDLOG_BODY void logger::settle() const noexcept {
+  dropping_ ? dropping_->settle() : relay_->settle();
 }
 
 SOTTO_SPDLOG_BODY void logger::copy_settings(const logger& other) {
   sinks_ = other.sinks_;
   custom_err_handler_ = other.custom_err_handler_;
-  backtrace_->assign(*other.backtrace_);
-  keeps_backtrace_ = other.should_backtrace();
+  tracer_ = other.tracer_;
   flush_level_ = other.flush_level();
   set_level(other.level());
 }
@@ -161,21 +164,18 @@ SOTTO_SPDLOG_BODY void logger::set_error_handler(err_handler handler) {
 }
 
 SOTTO_SPDLOG_BODY void logger::enable_backtrace(std::size_t records) {
-  backtrace_->reset(records);
-  keeps_backtrace_ = true;
+  tracer_.enable(records);
   renew_gate();
 }
 
 SOTTO_SPDLOG_BODY void logger::disable_backtrace() {
-  keeps_backtrace_ = false;
+  tracer_.disable();
   renew_gate();
 }
 
 SOTTO_SPDLOG_BODY void logger::dump_backtrace() {
-  if (!should_backtrace()) return;
-  const dialect::backtrace_ring::records records = backtrace_->take();
-  if (records.empty()) return;
-  relay_->settle();
+  if (!should_backtrace() || tracer_.empty()) return;
+  settle();
   const auto dump = [this](const details::log_msg& record) {
     if (!sotto::relay::has_console()) {  // the settings' outputs stand in for the console sinks
       statement here = statement_at(record.source, {}, record.level, record.time);
@@ -185,14 +185,14 @@ SOTTO_SPDLOG_BODY void logger::dump_backtrace() {
     sink_it_(record);
   };
   dump({name_, spdlog::level::info, "****************** Backtrace Start ******************"});
-  for (const details::log_msg& each : records) dump(each);
+  tracer_.foreach_pop(dump);
   dump({name_, spdlog::level::info, "****************** Backtrace End ********************"});
 }
 
 SOTTO_SPDLOG_BODY void logger::flush() {
-  if (drops_) relay_->settle();  // This makes room for the note.
-  const bool is_queued = is_async_ && relay_->queue_note(asks_for_flush);
-  relay_->settle();
+  const bool is_queued =
+      dropping_ ? dropping_->queue_flush() : is_async_ && relay_->queue_note(asks_for_flush);
+  settle();
   if (!is_queued) flush_();
 }
 
@@ -246,8 +246,11 @@ SOTTO_SPDLOG_BODY void logger::finish(const sotto::relay::pending& pending, cons
           ? details::os::now()
           : std::chrono::time_point_cast<log_clock::duration>(here.time);
   const details::log_msg record(time, shown_place(here), name_, level_of(here.note), text);
-  if (writes) sink_it_(record);
-  if (should_backtrace()) backtrace_->add(record);
+  if (writes && !(dropping_ && dropping_->push(record))) {
+    if (dropping_) settle();
+    sink_it_(record);
+  }
+  if (should_backtrace()) tracer_.push_back(record);
 }
 
 SOTTO_SPDLOG_BODY void logger::write_to_sinks(const details::log_msg& record) {
@@ -301,9 +304,12 @@ SOTTO_SPDLOG_BODY void logger::queued_writer::write_queued(const sotto::record& 
     auto& names = dialect::process_wide<dialect::place_names>::get();
     place = {names.keep(record.file, file), record.line, names.keep(record.function, function)};
   }
-  const details::log_msg queued = message_of(record, note, place);
-  owner_.write_to_sinks(queued);
-  if (owner_.should_flush_(queued)) owner_.logger::flush_();
+  owner_.write_dequeued(message_of(record, note, place));
+}
+
+SOTTO_SPDLOG_BODY void logger::write_dequeued(const details::log_msg& record) {
+  write_to_sinks(record);
+  if (should_flush_(record)) logger::flush_();
 }
 
 SOTTO_SPDLOG_BODY void logger::queued_writer::flush_queued() {
@@ -312,7 +318,6 @@ SOTTO_SPDLOG_BODY void logger::queued_writer::flush_queued() {
   });
 }
 
-// The program's own sinks are left out, as sotto's users' are. open_files flushes the files next.
 SOTTO_SPDLOG_BODY void logger::queued_writer::write_in_crash(const sotto::record& record,
                                                              std::uint8_t note) {
   if (note == asks_for_flush) return;
@@ -322,12 +327,15 @@ SOTTO_SPDLOG_BODY void logger::queued_writer::write_in_crash(const sotto::record
     names.push_back('\0');
   }
   const source_loc place{names.data(), record.line, names.data() + record.file.size() + 1};
-  const details::log_msg queued =
-      message_of(record, note, (note & shows_place) != 0 ? place : source_loc());
-  for (const sink_ptr& each : owner_.sinks_) {
-    if (!each->owns_its_output_ || !each->should_log(queued.level)) continue;
+  owner_.write_in_crash(message_of(record, note, (note & shows_place) != 0 ? place : source_loc()));
+}
+
+// The program's own sinks are left out, as sotto's users' are. open_files flushes the files next.
+SOTTO_SPDLOG_BODY void logger::write_in_crash(const details::log_msg& record) {
+  for (const sink_ptr& each : sinks_) {
+    if (!each->owns_its_output_ || !each->should_log(record.level)) continue;
     each->is_stuck_ = each->is_stuck_ || !each->is_unlocked();
-    if (!each->is_stuck_) each->log(queued);
+    if (!each->is_stuck_) each->log(record);
   }
 }
 

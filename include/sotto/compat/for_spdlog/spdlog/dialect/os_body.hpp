@@ -12,7 +12,9 @@
 
 #include "../details/os.h"
 
-#ifndef _WIN32
+#ifdef _WIN32
+#include <io.h>
+#else
 #include <pthread.h>
 #endif
 #ifdef __linux__
@@ -135,6 +137,14 @@ SOTTO_SPDLOG_BODY std::size_t filesize(std::FILE* file) {
   if (!file || ::fstat(fileno(file), &status) != 0)
     throw_spdlog_ex("Failed getting file size from fd", file ? errno : EBADF);
   return static_cast<std::size_t>(status.st_size);
+}
+
+SOTTO_SPDLOG_BODY bool fsync(std::FILE* file) {
+#ifdef _WIN32
+  return ::_commit(fileno(file)) == 0;
+#else
+  return ::fsync(fileno(file)) == 0;
+#endif
 }
 
 }  // namespace spdlog::details::os

@@ -61,16 +61,18 @@ SOTTO_SPDLOG_BODY pattern_formatter::~pattern_formatter() = default;
 SOTTO_SPDLOG_BODY std::unique_ptr<formatter> pattern_formatter::clone() const {
   custom_flags flags;
   for (const auto& [letter, flag] : flags_) flags[letter] = flag->clone();
-  return std::make_unique<pattern_formatter>(pattern_, zone_, line_end_, std::move(flags));
+  auto copy = std::make_unique<pattern_formatter>(pattern_, zone_, line_end_, std::move(flags));
+  copy->need_localtime(needs_time_);
+  return copy;
 }
 
 SOTTO_SPDLOG_BODY void pattern_formatter::set_pattern(std::string pattern) {
   pattern_ = std::move(pattern);
   runs_.clear();
   runs_.emplace_back();
+  need_localtime(false);
   parse(pattern_);
   for (const char each : line_end_) runs_.back().steady.push_back({each, false, {}});
-  second_ = (std::chrono::seconds::min)();
 }
 
 SOTTO_SPDLOG_BODY void pattern_formatter::parse(std::string_view pattern) {
@@ -97,6 +99,7 @@ SOTTO_SPDLOG_BODY void pattern_formatter::parse(std::string_view pattern) {
       runs_.emplace_back();
     } else if (dialect::time_flags.find(flag) != std::string_view::npos) {
       runs_.back().steady.push_back({flag, true, padding});
+      if (flag != 'E') need_localtime();
     } else if (dialect::record_flags.find(flag) != std::string_view::npos) {
       add_flag(flag, flag == '^' || flag == '$' ? details::padding_info() : padding);
     } else if (flag == '+') {
@@ -120,8 +123,10 @@ SOTTO_SPDLOG_BODY void pattern_formatter::parse(std::string_view pattern) {
 
 SOTTO_SPDLOG_BODY void pattern_formatter::renew_texts(std::chrono::seconds second) {
   const auto since_epoch = log_clock::to_time_t(log_clock::time_point(second));
-  time_ = zone_ == pattern_time_type::local ? details::os::localtime(since_epoch)
-                                            : details::os::gmtime(since_epoch);
+  if (needs_time_) {
+    time_ = zone_ == pattern_time_type::local ? details::os::localtime(since_epoch)
+                                              : details::os::gmtime(since_epoch);
+  }
   for (run& each : runs_) {
     memory_buf_t text;
     for (const run::steady_part& part : each.steady) {

@@ -14,7 +14,7 @@
 #include "linkage.hpp"
 
 namespace spdlog::details {
-inline constexpr std::size_t default_async_q_size = 8192;  // sotto's default queue holds as many
+inline constexpr std::size_t default_async_q_size = 8192;
 }
 
 namespace spdlog::dialect {
@@ -55,6 +55,7 @@ struct shared {
       new (&get().console) std::mutex;
       new (&get().async_sinks) std::recursive_mutex;
       get().innermost_call = nullptr;
+      ++get().forks;
     });
   }
 
@@ -68,9 +69,7 @@ struct shared {
   std::recursive_mutex async_sinks;
   const async_sink_call* innermost_call = nullptr;  // under that lock
 
-  // The most records that the pool of a logger which may drop them was asked to hold. sotto's
-  // queues have been made that large.
-  std::atomic<std::size_t> largest_pool{details::default_async_q_size};
+  std::atomic<unsigned> forks{0};  // between the first process and this one
 };
 
 // Holds that lock while a sink of an async logger runs, and notes which sink it is.
