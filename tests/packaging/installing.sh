@@ -179,8 +179,8 @@ row_same_defines() {
 
 expect_same_defines() {
   for file in runtime.cpp {glog,spdlog,tvm}_app.cpp; do
-    compile_command meson-build $file | sotto_defines >defines.txt
-    compile_command cmake-build $file | sotto_defines | diff defines.txt - ||
+    compile_command meson-build "$file" | sotto_defines >defines.txt
+    compile_command cmake-build "$file" | sotto_defines | diff defines.txt - ||
       fail "Meson and CMake give $file different defines"
   done
 }
@@ -206,7 +206,7 @@ row_missing() {
 
   local cmake=(cmake -G Ninja -S "$root" -B cmake-build)
   refuses 'needs fmt.*libfmt-dev' "${cmake[@]}" -DCMAKE_DISABLE_FIND_PACKAGE_fmt=ON
-  cmake+=(-UCMAKE_DISABLE_FIND_PACKAGE_fmt -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,simdjson,LibArchive}=ON)
+  cmake+=(-UCMAKE_DISABLE_FIND_PACKAGE_fmt -DCMAKE_DISABLE_FIND_PACKAGE_{CLI11,simdjson,LibArchive}"=ON")
   quietly "${cmake[@]}"
   refuses 'SOTTO_TOOL needs CLI11.*libcli11-dev' "${cmake[@]}" -DSOTTO_TOOL=ON
   refuses 'needs the headers of Boost.*libboost-dev' "${cmake[@]}" -USOTTO_BOOST_INCLUDE_DIR \
@@ -276,7 +276,7 @@ row_install() {
 
 # As the docs install it, for programs that are built in other ways than the library.
 row_install_mixed() {
-  need_packages "${command_packages[@]}" clang
+  need_packages "${command_packages[@]:?}" clang
   install_and_move
   expect library_command.txt ' -O2 '
   moved/bin/sotto explain 'net/*=2' src/net/conn.cc >explained.txt
