@@ -5,10 +5,10 @@
 #pragma once
 
 #include <cstdint>
-#include <exception>
 #include <utility>
 
 #include "../base/scope_exit.hpp"
+#include "../platform/exception_count.hpp"
 #include "../port/span_pool.hpp"
 #include "post.hpp"
 
@@ -94,6 +94,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post_span(producer& self, const 
   if (SOTTO_DETAIL_UNLIKELY(now.stamp == 0)) return false;
   char* const items = begin_record(self, destination, site, size);
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
+  // These records are longer than the two lines that the ring asks for ahead of each.
+  prefetch_for_writing<2048 + 128>(items);
   fields.write(copy_bytes(items, content));
   if (!is_recorded) {
     publish_queued(self, items, now.stamp);
@@ -143,7 +145,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE span_state* begin_span(draft* content, b
     SOTTO_DETAIL_LIKELY(self.spare_draft_count < producer::spare_draft_limit)
     ? self.return_draft(*earlier) : free_draft(earlier);
   }
-  span->exceptions = std::uncaught_exceptions() - (is_unwinding ? 1 : 0);
+  span->exceptions = exceptions_in_flight() - (is_unwinding ? 1 : 0);
   const span_moment now = read_moment(self);
   span->start = now.steady;
   const span_fields<false> fields{span->id.load(std::memory_order_relaxed), span->parent};
@@ -165,7 +167,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void end_span(span_state& span) {
   producer& self = this_producer();
   const span_pool* const pool = span_pool_of(self);
   if (SOTTO_DETAIL_UNLIKELY(!pool || pool->process != span.process)) return;
-  const bool is_unwound = std::uncaught_exceptions() > span.exceptions;
+  const bool is_unwound = exceptions_in_flight() > span.exceptions;
   const span_moment now = read_moment(self);
   const std::int64_t taken = now.steady > span.start ? now.steady - span.start : 0;
   const span_fields<true> fields{span.id.load(std::memory_order_relaxed), span.parent,
