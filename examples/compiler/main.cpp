@@ -1,10 +1,10 @@
 // A toy compiler that is slow, and one of whose workers may hang. It forks a worker for each model,
 // and each worker compiles the model's functions on two threads. Spans show where the time goes:
 //
-//   SOTTO_RECORD=debug SOTTO_RECORD_FILE=run/compiler.sotto compiler bert resnet
+//   SOTTO_RECORD=debug SOTTO_RECORD_FILE=run/%p.sotto compiler bert resnet
 //   sotto spans run
 //
-// The model "cyclic" sends one pass into an endless loop. After a second its worker is killed, and
+// The model "cyclic" sends one pass into an endless loop. After 2 s its worker is killed, and
 // `sotto threads` shows where it was.
 #include <pthread.h>
 #include <sys/wait.h>
@@ -33,7 +33,7 @@ graph parse(const std::string& model, std::size_t function) {
   SOTTO_SPAN(DEBUG, "parse");
   std::minstd_rand random(static_cast<unsigned>(std::hash<std::string>()(model) + function));
   graph nodes{{true, false, 0}};
-  for (const std::size_t size = 40'000 + random() % 40'000; nodes.size() < size;)
+  for (const std::size_t size = 8'000 + random() % 8'000; nodes.size() < size;)
     nodes.push_back({random() % 8 == 0, random() % 4 == 0, random() % nodes.size()});
   if (model == "cyclic" && function == 1) nodes.back() = {false, true, nodes.size() - 1};
   return nodes;
@@ -106,7 +106,7 @@ bool wait_for(pid_t worker, std::chrono::steady_clock::time_point deadline) {
       waitpid(worker, nullptr, 0);
       return false;
     }
-    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
   }
   return true;
 }
@@ -125,7 +125,7 @@ int main(int argc, char** argv) {
     return 0;
   }
   int status = 0;
-  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(1);
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(2);
   for (std::size_t i = 0; i < models.size(); ++i) {
     if (wait_for(workers[i], deadline)) continue;
     SOTTO_ERROR("killed the worker for {}, which took too long", models[i])

@@ -12,7 +12,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <random>
-#include <sotto/log.hpp>
+#include <sotto/span.hpp>
 #include <thread>
 
 #include "setting.hpp"
@@ -21,6 +21,9 @@
 namespace {
 
 constexpr std::size_t thread_count = 4;
+
+// Each thread is in a span for all of its life, and in another for each batch of records.
+constexpr std::uint64_t batch_size = 50;
 
 // For each thread, the number of its last statement that has returned. The first is number 1.
 using progress = std::array<std::uint64_t, thread_count>;
@@ -67,6 +70,33 @@ std::size_t check_dump(const std::string& dump, const progress& completed) {
   return lines.size();
 }
 
+void check_open_spans(const std::string& threads, const progress& completed) {
+  std::string report;
+  for (const std::string& line : support::lines_of(threads))
+    report += line.starts_with("  open ") ? line + "\n" : "";
+  for (std::size_t thread = 0; thread < thread_count; ++thread) {
+    CAPTURE(thread, completed[thread], report);
+    const auto count_open = [&](const std::string& start) {
+      return support::count(report, fmt::format("thread {} {}", thread, start));
+    };
+    if (completed[thread] != 0) REQUIRE(count_open("runs") == 1);
+    if (completed[thread] % batch_size != 0)
+      REQUIRE(count_open(fmt::format("in {}\n", completed[thread] / batch_size)) == 1);
+    REQUIRE(count_open("in ") <= 1);
+  }
+}
+
+void log_record(std::size_t thread, std::uint64_t number) {
+  const std::string text = payload(thread, number);
+  if (number % 64 == 0) {
+    SOTTO_INFO("{} {} <{}> {}", thread, number, text, ~number);
+  } else if (number % 3 == 0) {
+    SOTTO_VLOG(2) << thread << ' ' << number << " <" << text << "> " << ~number;
+  } else {
+    SOTTO_VLOG(1, "{} {} <{}> {}", thread, number, text, ~number);
+  }
+}
+
 }  // namespace
 
 CHILD_SCENARIO(logs_until_killed) {
@@ -74,23 +104,20 @@ CHILD_SCENARIO(logs_until_killed) {
                                                  MAP_SHARED, open(args.at(0).c_str(), O_RDWR), 0));
   for (std::size_t thread = 0; thread < thread_count; ++thread) {
     std::thread([&completed, thread] {
-      for (std::uint64_t number = 1;; ++number) {
-        const std::string text = payload(thread, number);
-        if (number % 64 == 0) {
-          SOTTO_INFO("{} {} <{}> {}", thread, number, text, ~number);
-        } else if (number % 3 == 0) {
-          SOTTO_VLOG(2) << thread << ' ' << number << " <" << text << "> " << ~number;
-        } else {
-          SOTTO_VLOG(1, "{} {} <{}> {}", thread, number, text, ~number);
+      SOTTO_SPAN(IN("spans", DEBUG), "thread {} runs", thread);
+      for (std::uint64_t batch = 0, number = 1;; ++batch) {
+        SOTTO_SPAN(IN("spans", DEBUG), "thread {} in {}", thread, batch);
+        for (; number <= (batch + 1) * batch_size; ++number) {
+          log_record(thread, number);
+          std::atomic_ref(completed[thread]).store(number, std::memory_order_release);
         }
-        std::atomic_ref(completed[thread]).store(number, std::memory_order_release);
       }
     }).detach();
   }
   for (;;) pause();
 }
 
-TEST_CASE("after SIGKILL a dump holds each thread's newest record, with no gap and nothing torn",
+TEST_CASE("after SIGKILL a dump holds each thread's newest record and open spans, and nothing torn",
           "[kills]") {
   const auto kills = stress::setting("STRESS_KILLS", 12);
   const auto seed = stress::setting("STRESS_SEED", 1);
@@ -117,11 +144,13 @@ TEST_CASE("after SIGKILL a dump holds each thread's newest record, with no gap a
     logger.kill(SIGKILL);
     REQUIRE(logger.wait().signal == SIGKILL);
 
-    const auto dump =
-        support::run({support::built("tools/sotto"), "dump", "--format={message}", recording});
+    const auto dump = support::run({support::built("tools/sotto"), "dump", "--format={message}",
+                                    "--spec=2,@spans=off", recording});
     CAPTURE(seed, round, mode, dump.err);
     REQUIRE(dump.status == 0);
     records += check_dump(dump.out, read_progress(counters));
+    check_open_spans(support::run({support::built("tools/sotto"), "threads", recording}).out,
+                     read_progress(counters));
   }
   fmt::print("{} kills with seed {}: {} records checked\n", kills, seed, records);
 }

@@ -52,5 +52,6 @@ need_abseil() { need_conda_prefix "${root:?}/build/abseil" libabseil=20240722 ||
 # The loggers that the benchmark compares, in $peers.
 need_peers() {
   peers=${root:?}/build/peers
-  need_conda_prefix "$peers" 'spdlog>=1.15' 'glog>=0.7' 'libabseil>=20250000' quill libboost-headers
+  need_conda_prefix "$peers" 'spdlog>=1.15' 'glog>=0.7' 'libabseil>=20250000' quill libboost-headers \
+    tracy-profiler-client
 }

@@ -1,0 +1,356 @@
+// Open spans in recordings, and sotto spans, sotto threads and sotto dump --format trace.
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <latch>
+#include <map>
+#include <random>
+#include <set>
+#include <sotto/detail/recorder/stored_recording.hpp>
+#include <sotto/span.hpp>
+#include <sstream>
+#include <thread>
+
+#include "statement/structure/suspended.hpp"
+#include "tool.hpp"
+
+namespace {
+
+support::environment recording_to(const std::string& path, const std::string& size = "8M") {
+  return {{"SOTTO_LOG", "off"},
+          {"SOTTO_RECORD", "info"},
+          {"SOTTO_RECORD_FILE", path},
+          {"SOTTO_RECORD_SIZE", size}};
+}
+
+// Runs the command, which must succeed, and gives its output to jq.
+lines query(lines args, const std::string& program) {
+  const auto run = sotto_command(std::move(args));
+  CAPTURE(run.err);
+  REQUIRE(run.status == 0);
+  const auto parsed = support::run({"jq", "-r", program}, {.input = run.out});
+  REQUIRE(parsed.err.empty());
+  return support::lines_of(parsed.out);
+}
+
+// For each thread that has any, the texts of its open spans.
+lines open_spans_in(const std::string& path) {
+  lines found = query({"threads", "--format=json", path},
+                      R"(select(.spans != []) | [.spans[].text] | join(" > "))");
+  std::sort(found.begin(), found.end());
+  return found;
+}
+
+[[noreturn]] void hang() {
+  std::puts("hanging");
+  std::fflush(stdout);
+  for (;;) pause();
+}
+
+suspended waits(int number) {
+  SOTTO_SPAN(INFO, "request {}", number);
+  co_await std::suspend_always();
+}
+
+}  // namespace
+
+CHILD_SCENARIO(hangs_inside_spans) {
+  SOTTO_SPAN(INFO, "compile {}", "bert").with("nodes", 412);
+  suspended moved = waits(1);
+  std::latch ready(1);
+  std::thread([&] {
+    SOTTO_SPAN(INFO, "worker");
+    moved.resume();
+    SOTTO_SPAN(INFO, "lock {}", 7);
+    ready.count_down();
+    for (;;) pause();
+  }).detach();
+  ready.wait();
+  moved.resume();  // The other thread's chunk keeps its beginning, but this end is overwritten.
+  SOTTO_SPAN(INFO, "fuse");
+  for (int i = 0; i < 1'000'000; ++i) SOTTO_INFO("node {}", i);
+  hang();
+}
+
+TEST_CASE("threads names the open spans a million records later, before and after kill -9") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.sotto";
+  support::process child(support::scenario("hangs_inside_spans"),
+                         {.env = recording_to(path, "1M")});
+  REQUIRE(child.wait_for_output("hanging"));
+  const lines expected{"compile bert nodes=412 > fuse", "worker > lock 7"};
+  const std::string age_of_last = R"(select(.last.text == "node 999999") | .last.age_us > 0)";
+  CHECK(open_spans_in(path) == expected);
+  CHECK(query({"threads", "--format=json", path}, age_of_last) == lines{"true"});
+
+  child.kill(SIGKILL);
+  child.wait();
+  CHECK(query({"threads", "--format=json", path}, age_of_last) == lines{"false"});
+  sotto::detail::stored_recording(path).trim();
+  CHECK(open_spans_in(path) == expected);
+  CHECK_THAT(sotto_command({"threads", path}).out, support::ContainsSubstring("  lock 7\n  last "));
+
+  // Each beginning comes once, whether or not its thread's records still have it.
+  CHECK(query({"dump", "--format=json", "--grep=span_begin", path}, ".message") ==
+        lines{"compile bert", "worker", "request 1", "lock 7", "fuse"});
+  CHECK(query({"dump", "--format=trace", "--grep=span_begin", path},
+              R"(.traceEvents[] | select(.ph != "M") | [.ph, (.args | keys[])] | join(" "))") ==
+        lines{"X nodes unended", "X unended", "i end_lost", "X unended", "X unended"});
+}
+
+CHILD_SCENARIO(opens_many_spans) {
+  const auto open = [](int count) {
+    std::vector<suspended> requests;
+    for (int i = 0; i < count; ++i) requests.emplace_back(waits(i)).resume();
+    return requests;
+  };
+  // These threads keep as many slots as they may, with no span open.
+  for (int i = 0; i < 20; ++i) {
+    std::latch ready(1);
+    std::thread([&] {
+      open(100);
+      ready.count_down();
+      for (;;) pause();
+    }).detach();
+    ready.wait();
+  }
+  open(3000);
+  const auto requests = open(std::stoi(args.at(0)));
+  for (int i = 0; i < 250'000; ++i) SOTTO_INFO("node {} {}", i, i);
+  std::raise(SIGKILL);
+}
+
+TEST_CASE("a recording of the default size keeps 1,024 open spans, and counts the rest") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.sotto";
+  support::run_scenario("opens_many_spans", {.env = recording_to(path), .args = {"1500"}});
+  const auto report = sotto_command({"threads", path, "--where", "span_begin>0"});
+  const auto kept = std::stoul(query({"threads", "--format=json", path},
+                                     R"(select(.last.text[:4] == "node") | .spans | length)")
+                                   .at(0));
+  CHECK(kept >= 1024);
+  CHECK_THAT(report.err, support::ContainsSubstring(fmt::format("keep {} open", 1500 - kept)));
+}
+
+namespace {
+
+// Logs a random tree of spans, and prints the truth: each span's number, its parent's and its name.
+class random_tree {
+ public:
+  explicit random_tree(unsigned long seed) : random_(seed) {}
+
+  void grow() {
+    for (int i = 0; i < 12; ++i) call(0, 0);
+    const int loop = note(0, 'l');
+    SOTTO_SPAN(INFO, "l").with("n", loop);
+    std::vector<suspended> tasks;
+    for (int i = 0; i < 6; ++i) tasks.push_back(request());
+    for (int i = 0; i < 40; ++i) {
+      const suspended& chosen = tasks[random_() % tasks.size()];
+      if (chosen.handle.done()) continue;
+      in_thread_ = random_() % 2 == 0 ? loop : 0;
+      in_thread_ != 0 ? chosen.resume() : std::thread([&] { chosen.resume(); }).join();
+    }
+  }
+
+ private:
+  int note(int parent, char name) {
+    fmt::print("{} {} {}\n", ++count_, parent, name);
+    return count_;
+  }
+
+  void call(int parent, int depth) {
+    try {
+      random_() % 2 == 0 ? a(parent, depth) : b(parent, depth);
+    } catch (int) {
+      if (depth != 0 && random_() % 2 == 0) throw;
+    }
+  }
+
+  void a(int parent, int depth) {
+    const int number = note(parent, 'a');
+    SOTTO_SPAN(INFO, "a").with("n", number);
+    go_on(number, depth);
+  }
+
+  void b(int parent, int depth) {
+    const int number = note(parent, 'b');
+    SOTTO_SPAN(INFO, "b").with("n", number);
+    go_on(number, depth);
+  }
+
+  void go_on(int number, int depth) {
+    for (auto children = depth < 5 ? random_() % 4 : 0; children > 0; --children)
+      call(number, depth + 1);
+    if (random_() % 8 == 0) throw number;
+  }
+
+  suspended request() {
+    const int number = note(in_thread_, 'r');
+    SOTTO_SPAN(INFO, "r").with("n", number);
+    for (int i = 0; i < 2; ++i) {
+      co_await std::suspend_always();
+      const int step = note(number, 's');
+      SOTTO_SPAN(INFO, "s").with("n", step);
+      co_await std::suspend_always();
+      call(step, 0);
+    }
+  }
+
+  std::mt19937_64 random_;
+  int count_ = 0;
+  int in_thread_ = 0;  // the span that is open on the thread that runs a task
+};
+
+struct sums {
+  int calls = 0;
+  double total = 0;
+  double own = 0;
+};
+using sums_by_path = std::map<std::string, sums>;
+
+// `seen` has a line for each record that is left: its span's number, and its `us` or else -1.
+sums_by_path oracle(const std::string& truth, const lines& seen) {
+  std::map<int, std::pair<int, char>> tree;
+  std::istringstream facts(truth);
+  for (int number = 0; facts >> number;) facts >> tree[number].first >> tree[number].second;
+  std::map<int, double> times;
+  for (const std::string& line : seen) {
+    double& time = times.emplace(std::stoi(line), -1).first->second;
+    time = std::max(time, std::stod(line.substr(line.find(' '))));
+  }
+  sums_by_path rows;
+  for (const auto& [number, time] : times) {
+    std::string path;
+    for (int each = number; times.contains(each); each = tree[each].first)
+      path.insert(0, 1, tree[each].second);
+    sums& row = rows[path];
+    if (time < 0) continue;
+    double own = time;
+    for (const auto& [other, other_time] : times)
+      own -= tree[other].first == number ? std::max(other_time, 0.0) : 0;
+    row = {row.calls + 1, row.total + time, row.own + std::max(own, 0.0)};
+  }
+  return rows;
+}
+
+void check_sums(const std::string& path, const sums_by_path& expected) {
+  std::string names;
+  std::set<std::string> paths;
+  for (const std::string& line : query({"spans", "--format=json", path},
+                                       "[.depth, .name, .calls, .total_us, .own_us] | @tsv")) {
+    std::size_t depth = 0;
+    char name = 0;
+    sums found;
+    std::istringstream(line) >> depth >> name >> found.calls >> found.total >> found.own;
+    names = names.substr(0, depth) + name;
+    CAPTURE(names, line);
+    REQUIRE((paths.insert(names).second && expected.contains(names)));
+    const sums& wanted = expected.at(names);
+    REQUIRE(found.calls == wanted.calls);
+    REQUIRE(std::abs(found.total - wanted.total) < 1e-4);
+    REQUIRE(std::abs(found.own - wanted.own) < 1e-4);
+  }
+  CHECK(paths.size() == expected.size());
+}
+
+// Checks that the slices of each lane nest, with times as a viewer adds them. Returns their count.
+std::size_t check_nesting(const std::string& path) {
+  const lines slices = query({"dump", "--format=trace", path},
+                             R"(.traceEvents[] | select(.ph == "X") | [.tid, .ts, .dur] | @tsv)");
+  std::map<long, std::vector<double>> ends;
+  for (const std::string& line : slices) {
+    long lane = 0;
+    double start = 0;
+    double length = 0;
+    std::istringstream(line) >> lane >> start >> length;
+    std::vector<double>& open = ends[lane];
+    while (!open.empty() && open.back() < start) open.pop_back();
+    if (!open.empty() && start + length >= open.back()) FAIL("it does not nest: " << line);
+    open.push_back(start + length);
+  }
+  return slices.size();
+}
+
+const char* const number_and_time = R"jq("\(.fields.n) \(.fields.us // -1)")jq";
+
+}  // namespace
+
+CHILD_SCENARIO(logs_a_random_tree) { random_tree(std::stoul(args.at(0))).grow(); }
+
+TEST_CASE("spans agrees with an oracle on random trees, whichever records are missing") {
+  const unsigned long seed = GENERATE(1UL, 2UL, 3UL, 4UL, 5UL, 6UL);
+  const std::string format = lines{"json", "text", "logfmt"}[seed % 3];
+  CAPTURE(seed, format);
+  const support::scratch_folder folder;
+  const std::string recording = folder / "app.sotto";
+  auto settings = recording_to(recording, "64K");
+  settings["SOTTO_LOG"] = "info";
+  settings["SOTTO_FORMAT"] = format;
+  settings["SOTTO_MODE"] = seed % 2 == 0 ? "sync" : "async";
+  const auto child = support::run_scenario("logs_a_random_tree",
+                                           {.env = settings, .args = {std::to_string(seed)}});
+  REQUIRE(child.status == 0);
+  const lines records = support::lines_of(child.err);
+
+  std::mt19937_64 random(seed);
+  for (const unsigned dropped_in_ten : {0U, 3U}) {
+    std::string log;
+    for (const std::string& line : records)
+      log += random() % 10 < dropped_in_ten ? "" : line + "\n";
+    const std::string path = folder / "app.log";
+    support::write_file(path, log);
+    const lines seen = query({"dump", "--format=json", path}, number_and_time);
+    check_sums(path, oracle(child.out, seen));
+    const std::size_t slices = check_nesting(path);
+    if (dropped_in_ten == 0) CHECK(slices == support::lines_of(child.out).size());
+  }
+
+  const lines seen = query({"dump", "--format=json", recording}, number_and_time);
+  CHECK(seen.size() < records.size());
+  check_sums(recording, oracle(child.out, seen));
+  check_nesting(recording);
+  CHECK(open_spans_in(recording).empty());
+}
+
+TEST_CASE("in a trace, a span is drawn inside its parent and inside no other span") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.log";
+  std::string log;
+  const auto add = [&log](int time, std::string_view rest) {
+    log += fmt::format("I20261230 10:00:00.{:06} 7 a.cc:{}] {}\n", time, int{rest[0]}, rest);
+  };
+  add(100, "A span_begin=1");
+  add(200, "B span_begin=2");
+  add(300, "b span_begin=3 span_parent=2");
+  add(400, "b span_end=3 span_parent=2 us=100");
+  add(450, "call us=20");
+  add(500, "A size=3 span_end=1 us=400");
+  add(600, "B span_end=2 us=400");
+  add(700, "hung span_begin=4");
+  add(900, "note");
+  support::write_file(path, log);
+  CHECK(query({"dump", "--format=trace", path},
+              R"jq(.traceEvents[] | "\(.ph) \(.tid) \(.ts) \(.dur) \(.name) \(.args)")jq") ==
+        lines{R"(M 7 null null thread_name {"name":"thread 7"})", R"(X 7 0 400 A {"size":"3"})",
+              R"(M 8 null null thread_name {"name":"thread 7, lane 2"})", "X 8 100 400 B null",
+              "X 8 200 100 b null", R"(X 7 330 20 call {"us":"20"})",
+              R"(X 7 600 200 hung {"unended":true})", "i 7 800 null note null"});
+  CHECK(sotto_command({"dump", "--format=trace", "--follow", path}).status == 2);
+}
+
+TEST_CASE("in text, which names no process, spans with one id are told apart by their threads") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.log";
+  support::write_file(path,
+                      "I20261230 10:00:00.000100 7 a.cc:1] job 10 span_begin=1\n"
+                      "I20261230 10:00:00.000200 8 a.cc:1] job 11 span_begin=1\n"
+                      "I20261230 10:00:00.000300 7 a.cc:1] job 10 span_end=1 us=200\n"
+                      "I20261230 10:00:00.000400 9 a.cc:2] loop span_end=5 span_parent=5 us=1\n");
+  CHECK(open_spans_in(path) == lines{"job 11"});
+  CHECK(sotto_command({"spans", path}).out ==
+        "CALLS   TOTAL     OWN     P50     P99  SPAN\n"
+        "    1  200 us  200 us  200 us  200 us  (1 not ended) job 1...  a.cc:1\n"
+        "    1    1 us    0 ns    1 us    1 us  loop  a.cc:2\n");
+}
