@@ -295,6 +295,17 @@ TEST_CASE("each mistake gets a message that says what to do") {
   check_refusal(app.run({"explain", "--pid", app.id(), "1", "a.cc"}), 2, "--pid");
   check_refusal(app.run({"explain"}), 2, "spec is required");
   check_refusal(app.run({"top", "stranger"}), 1, "no process named 'stranger'");
+  for (const char* file : {"absent.log", "absent/live_host"})
+    check_refusal(app.run({"top", file}), 1, "No such file");
+#ifdef __linux__
+  for (const auto& task : fs::directory_iterator("/proc/" + app.id() + "/task")) {
+    const std::string thread = task.path().filename();
+    if (thread == app.id()) continue;
+    const std::string advice = "is a thread; give its process's id, " + app.id();
+    check_refusal(app.run({"set", thread, "1"}), 1, advice.c_str());
+    check_refusal(app.run({"set", thread, "1", "--tree"}), 1, advice.c_str());
+  }
+#endif
   for (const char* command : {"tail", "set", "top"})
     CHECK(app.run({command, "--help"}).status == 0);
 

@@ -289,10 +289,13 @@ std::vector<option> live_top_options() {
 bool names_live_process(const arguments& given) {
   if (given.has("--for") || given.has(all_option.name) || given.has(tree_option.name)) return true;
   const std::vector<std::string> names = given.values("SOURCE");
-  if (names.size() != 1 || names[0] == "-") return false;
-  if (!names_source(names[0])) return true;
+  if (names.size() != 1 || names[0] == "-" || names[0].find('/') != std::string::npos) return false;
+  // If nothing has the name, a dot makes it that of a missing file, unless it is in a list.
+  const bool is_like_file =
+      names[0].find('.') != std::string::npos && names[0].find(',') == std::string::npos;
+  if (!is_like_file && !names_source(names[0])) return true;
   try {
-    return names[0].find('/') == std::string::npos && !find_processes(names[0]).empty();
+    return !find_processes(names[0]).empty();
   } catch (const control_error&) {
     return false;
   }

@@ -75,7 +75,14 @@ int probe(const std::string& path, live_process& found) {
   return 0;
 }
 
+// A log in text shows the ids of threads, and the system answers for those as if for a process.
+void refuse_thread(std::uint32_t id) {
+  const std::uint32_t process = parse_process_id(status_value(read_proc(id, "status"), "Tgid"));
+  if (process != 0 && process != id) fail({id, " is a thread; give its process's id, ", process});
+}
+
 live_process find_by_id(std::uint32_t id) {
+  refuse_thread(id);
   if (std::optional<live_process> found = socket_finder().find(id)) return *std::move(found);
   if (process_exists(id)) {
     fail({"control is off in process ", id,
@@ -191,6 +198,7 @@ const socket_finder::paths_by_id& socket_finder::in_network_of(std::uint32_t id)
 void process_tree::add_root(std::uint32_t id) {
   if (!has_own_proc()) fail({"--tree needs a /proc that shows this command's own processes"});
   if (!status_of_process(id)) fail({"there is no process ", id});
+  refuse_thread(id);
   is_member_[id] = true;
 }
 
