@@ -281,6 +281,26 @@ TEST_CASE("tvm/runtime/logging.h has the names that TVM's sources use") {
   CHECK(child.out == "made/up.cc:9 late 1|d|pending");
 }
 
+TEST_CASE("from TVM 0.21 on a failure throws tvm-ffi's error, of the kind that this TVM gives it") {
+  CHECK(support::run({support::built("tests/compat/for_tvm_21")}).out ==
+        "InternalError|stop|app.cc:4\nValueError|bad|app.cc:4\nTypeError|in f: odd|app.cc:4\n");
+  CHECK(support::run({support::built("tests/compat/for_tvm_26")}).out ==
+        "InternalError|stop|app.cc:4\nInternalError|ValueError: bad|app.cc:4\n"
+        "InternalError|in f: TypeError:odd|app.cc:4\n");
+}
+
+TEST_CASE("a TVM that is newer than sotto knows is a compile error that says so") {
+  const auto errors_for = [](const std::string& version) {
+    return support::compile({"-fsyntax-only", "-DTVM_VERSION=\"" + version + '"', "-I",
+                             support::source("tests/compat/newer_tvm"), "-include",
+                             "sotto/compat/sotto_detail/tvm/version.hpp", "-xc++", "/dev/null"})
+        .err;
+  };
+  CHECK(errors_for("0.27.dev5").empty());
+  CHECK_THAT(errors_for("0.28.0"), ContainsSubstring("sotto does not support TVM 0.28.0"));
+  CHECK_THAT(errors_for("1.0.0"), ContainsSubstring("sotto does not support TVM 1.0.0"));
+}
+
 TEST_CASE("TVM_LOG_CUSTOMIZE gives the program the lines and the failures") {
   const auto child =
       support::run_scenario("tvm_customized", {.env = {{"SOTTO_MODE", either_mode()}}});

@@ -5,10 +5,12 @@
 #include <glog/flags.h>
 #include <glog/logging.h>
 #include <glog/platform.h>
+#include <glog/raw_logging.h>
 #include <glog/types.h>
 
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <iomanip>
 #include <iostream>
 #include <stdexcept>
@@ -102,12 +104,103 @@ void crash() {
   std::raise(SIGSEGV);
 }
 
+void levels() {
+  FLAGS_logtostderr = true;
+  FLAGS_log_prefix = false;
+  int conditions = 0;
+  for (const int loudest : {-2, -1, 0}) {
+    FLAGS_v = loudest;
+    for (const int n : {-2, -1, 0}) VLOG(n) << loudest << ' ' << n;
+    VLOG_IF_EVERY_N(9, ++conditions > 0, 2) << "off";
+  }
+  IF_DEBUG_MODE(++conditions;)
+  std::cout << conditions - static_cast<int>(google::DEBUG_MODE);
+}
+
+bool traces_allocations = false;
+int allocations = 0;
+
+void raw() {
+  FLAGS_logtostderr = true;
+  FLAGS_vmodule = "other=9,a*=1";
+  traces_allocations = true;
+  ::operator delete(::operator new(1));
+  RAW_VLOG(1, "by vmodule");
+  traces_allocations = false;
+  google::SetVLOGLevel("app", 2);
+  traces_allocations = true;
+  ::operator delete(::operator new(1));
+  traces_allocations = false;
+  std::cout << allocations << std::flush;
+  google::InstallFailureFunction([] { std::_Exit(7); });
+  RAW_CHECK(allocations == 0, "raw");
+}
+
+void ownership() {
+  struct mortal_logger : printing_logger {
+    ~mortal_logger() override { std::cout << "deleted "; }
+  };
+  google::base::Logger* const file = google::base::GetLogger(google::GLOG_INFO);
+  auto* const own = new mortal_logger;
+  for (const auto severity : {google::GLOG_INFO, google::GLOG_INFO, google::GLOG_ERROR})
+    google::base::SetLogger(severity, own);
+  google::base::SetLogger(google::GLOG_ERROR, nullptr);
+  std::cout << "in use ";
+  google::base::SetLogger(google::GLOG_INFO, file);
+  std::cout << "replaced";
+}
+
+void sinks() {
+  struct peeking_sink : google::LogSink {
+    using LogSink::send;
+    void send(google::LogSeverity severity, const char*, const char* file, int line,
+              const google::LogMessageTime& time, const char* message, std::size_t size) override {
+      std::cout << std::string(message, size + 1) << time.gmtoffset().count() << ' '
+                << ToString(severity, file, line, time, message, size).find(' ') << '\n';
+    }
+  } sink;
+  LOG_TO_SINK_BUT_NOT_TO_LOGFILE(&sink, INFO) << "local";
+  FLAGS_log_utc_time = true;
+  FLAGS_log_year_in_prefix = false;
+  LOG_TO_SINK_BUT_NOT_TO_LOGFILE(&sink, INFO) << "utc\n";
+}
+
+void no_files() {
+  google::SetLogDestination(google::GLOG_INFO, "app.");
+  google::EnableLogCleaner(std::chrono::minutes(0));
+  LOG(INFO) << "not kept";
+}
+
+void truncation() {
+  FLAGS_logtostderr = true;
+  for (const char* path : {"long", "short", "link"}) google::TruncateLogFile(path, 10'000, 9'000);
+}
+
 }  // namespace
 
+[[gnu::noinline]] void* operator new(std::size_t size) {
+  if (traces_allocations) {
+    ++allocations;
+    RAW_VLOG(2, "new %zu", size);
+  }
+  return std::malloc(size);
+}
+void* operator new(std::size_t size, const std::nothrow_t&) noexcept { return operator new(size); }
+[[gnu::noinline]] void operator delete(void* block) noexcept { std::free(block); }
+[[gnu::noinline]] void operator delete(void* block, std::size_t) noexcept { std::free(block); }
+
 int main(int, char** argv) {
+  const std::string part = argv[1];
+  if (part == "early_function") google::InstallFailureFunction(throw_failure);
   FLAGS_log_dir = ".";
   google::InitGoogleLogging("app");
-  const std::string part = argv[1];
+  LOG_IF(FATAL, part == "early_function") << "stops";
+  if (part == "levels") levels();
+  if (part == "raw") raw();
+  if (part == "ownership") ownership();
+  if (part == "sinks") sinks();
+  if (part == "no_files") no_files();
+  if (part == "truncation") truncation();
   if (part == "prefixes") prefixes();
   if (part == "failures") failures();
   if (part == "restored") restored();

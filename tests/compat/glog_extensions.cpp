@@ -122,7 +122,7 @@ void copies() {
 // Passes each line on, in upper case.
 struct shouting_logger : google::base::Logger {
   explicit shouting_logger(Logger* wrapped) : next(wrapped) {}
-  ~shouting_logger() override { std::cout << "deleted" << std::endl; }
+  ~shouting_logger() override { std::cout << last_words << std::flush; }
 
   using Logger::Write;
   void Write(bool force_flush, std::time_t time, const char* message, std::size_t size) override {
@@ -135,13 +135,15 @@ struct shouting_logger : google::base::Logger {
   google::uint32 LogSize() override { return next->LogSize(); }
 
   Logger* next;
+  const char* last_words = "deleted\n";
 };
 
 void loggers() {
   google::base::Logger* const file = google::base::GetLogger(google::INFO);
   LOG(INFO) << "before";
-  shouting_logger local(file);
-  google::base::SetLogger(google::INFO, &local);
+  auto* const replaced = new shouting_logger(file);
+  replaced->last_words = "";  // sotto deletes it as glog 0.7 does, and 0.6 does not
+  google::base::SetLogger(google::INFO, replaced);
   LOG(INFO) << "quiet";
   LOG(ERROR) << "loud";
   CHECK_GT(google::base::GetLogger(google::INFO)->LogSize(), 0U);

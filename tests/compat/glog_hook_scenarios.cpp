@@ -44,8 +44,7 @@ CHILD_SCENARIO(glog_unruly_hooks) {
     google::uint32 LogSize() override { return 0; }
   };
   google::InitGoogleLogging("app");
-  logging_logger logger;
-  google::base::SetLogger(google::INFO, &logger);
+  google::base::SetLogger(google::INFO, new logging_logger);
   LOG(WARNING) << "to the logger";
   google::base::SetLogger(google::INFO, nullptr);
   google::InstallPrefixFormatter([](std::ostream& out, const google::LogMessage&, void*) {

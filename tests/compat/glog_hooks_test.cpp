@@ -17,6 +17,7 @@ std::string either_mode() { return GENERATE("sync", "async"); }
 auto run_07(const support::scratch_folder& folder, const std::string& part) {
   return support::run({support::built("tests/compat/for_glog_07")},
                       {.env = {{"SOTTO_MODE", either_mode()},
+                               {"TZ", "XXX-2"},
                                {"ASAN_OPTIONS", "handle_segv=0"},
                                {"UBSAN_OPTIONS", "handle_segv=0"}},
                        .args = {part},
@@ -74,6 +75,57 @@ TEST_CASE("the log cleaner takes a duration, and a file may go without its headi
   CHECK(fs::exists(folder / "app.20200101-000000.1"));
   CHECK_FALSE(fs::exists(folder / "app.20200101-000000.3"));
   CHECK(support::read_file(folder / "app.INFO") == "alone\n");
+}
+
+TEST_CASE("a cleaner of 0 minutes keeps no file") {
+  const support::scratch_folder folder;
+  CHECK(run_07(folder, "no_files").status == 0);
+  REQUIRE(fs::is_symlink(folder / "app.INFO"));
+  for (const auto& each : fs::directory_iterator(folder.path())) CHECK(each.is_symlink());
+}
+
+TEST_CASE("negative levels follow the flag v, and a VLOG that is off evaluates its condition") {
+  const support::scratch_folder folder;
+  const auto child = run_07(folder, "levels");
+  CHECK(child.err == "-2 -2\n-1 -2\n-1 -1\n0 -2\n0 -1\n0 0\n");
+  CHECK(child.out == "3");
+}
+
+TEST_CASE("RAW_VLOG allocates nothing, on or off, and RAW_CHECK calls the failure function") {
+  const support::scratch_folder folder;
+  const auto child = run_07(folder, "raw");
+  CHECK(child.out == "2");
+  CHECK_THAT(child.err, support::Matches(".*RAW: by vmodule\n.*RAW: new 1\n.*failed: raw\n"));
+  CHECK(child.status == 7);
+}
+
+TEST_CASE("a logger is deleted once it has been replaced for every severity") {
+  const support::scratch_folder folder;
+  CHECK(run_07(folder, "ownership").out == "in use deleted replaced");
+}
+
+TEST_CASE("a newline follows a sink's message, and its time and ToString follow the flags") {
+  const support::scratch_folder folder;
+  CHECK(run_07(folder, "sinks").out == "local\n7200 9\nutc\n0 5\n");
+}
+
+TEST_CASE("InitGoogleLogging forgets an earlier failure function, so a failure has its frames") {
+  const support::scratch_folder folder;
+  const auto child = run_07(folder, "early_function");
+  CHECK_THAT(child.err, ContainsSubstring("stack trace: ***\n    #0 "));
+}
+
+TEST_CASE("TruncateLogFile keeps the end of a long file, and follows no link") {
+  const support::scratch_folder folder;
+  const std::string tail = std::string(8'500, 'b') + std::string(500, 'c');
+  for (const char* name : {"long", "linked"})
+    std::ofstream(folder / name) << std::string(2'000, 'a') << tail;
+  std::ofstream(folder / "short") << 'a' << tail;
+  fs::create_symlink("linked", folder / "link");
+  CHECK_THAT(run_07(folder, "truncation").err, ContainsSubstring("Unable to truncate link: "));
+  CHECK(support::read_file(folder / "long") == tail);
+  CHECK(fs::file_size(folder / "short") == 9'001);
+  CHECK(fs::file_size(folder / "linked") == 11'000);
 }
 
 TEST_CASE("a failure writer gets the crash report, and may log it") {

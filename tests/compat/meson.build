@@ -7,6 +7,12 @@ compat_helpers = [
   executable('for_glog_07', 'glog_07_program.cpp', dependencies: [runtime_dep, glog_headers_dep]),
 ]
 
+foreach name, defines : {'for_tvm_21': ['-DTVM_VERSION="0.21.0"'],
+  'for_tvm_26': ['-DTVM_VERSION="0.26.0"', '-DTVM_RUNTIME_DLL=']}
+  compat_helpers += executable(name, 'newer_tvm/program.cpp', cpp_args: defines,
+    include_directories: 'newer_tvm', dependencies: [runtime_dep, tvm_headers_dep])
+endforeach
+
 # The comparison is with glog 0.6, built for this standard library and with gflags.
 real_glog_dep = dependency('libglog', version: ['>=0.6', '<0.7'], include_type: 'system',
   required: false)
@@ -17,7 +23,13 @@ real_glog_links = real_glog_dep.found() and gflags_dep.found() and cxx.links('''
 if real_glog_links
   compat_sources += files('same_as_glog_test.cpp')
   glog_program = files('glog_program.cpp', 'glog_extensions.cpp')
+  # It has flags of its own, and gives them to gflags before the program can.
+  closed_library = shared_library('closed_glog', 'glog_plugin.cpp', cpp_args: '-DSOTTO_USE_GFLAGS=1',
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'glog_plugin.map',
+    dependencies: [runtime_dep, glog_headers_dep, gflags_dep])
   compat_helpers += [
+    executable('with_closed_library', 'glog_library_user.cpp', cpp_args: '-DSOTTO_USE_GFLAGS=1',
+      link_with: closed_library, dependencies: [runtime_dep, glog_headers_dep, gflags_dep]),
     # ThreadSanitizer would report glog's own lock order.
     executable('on_glog', glog_program,
       cpp_args: ['-w', '-fno-sanitize=all', '-DGLOG_CUSTOM_PREFIX_SUPPORT'],

@@ -116,6 +116,12 @@ TEST_CASE("command-line flags act as they do on glog") {
   expect_the_same({}, {"levels", "--vmodule=glog_part=1", "--logtostderr"});
 }
 
+TEST_CASE("command-line flags act though a library with `local: *` has flags of its own") {
+  const auto child =
+      support::run({support::built("tests/compat/with_closed_library"), "--logtostderr", "--v=1"});
+  CHECK(child.err == "host verbose\nplugin 1\nplugin verbose 1\nplugin 2\nhost again\n");
+}
+
 TEST_CASE("statements and functions act as they do on glog") {
   for (const char* part : {"operands", "forms", "stores", "destinations", "sinks"}) {
     expect_the_same({}, {part});

@@ -51,6 +51,12 @@ inline constexpr LogSeverity FATAL = GLOG_FATAL;
 
 inline constexpr int NUM_SEVERITIES = 4;
 
+#ifdef NDEBUG
+enum { DEBUG_MODE = 0 };
+#else
+enum { DEBUG_MODE = 1 };
+#endif
+
 inline constexpr const char* LogSeverityNames[NUM_SEVERITIES] = {"INFO", "WARNING", "ERROR",
                                                                  "FATAL"};
 
@@ -72,6 +78,8 @@ constexpr Severity as_severity(int number) {
 
 #ifdef NDEBUG
 #define DFATAL_LEVEL ERROR
+#define IF_DEBUG_MODE(code)
 #else
 #define DFATAL_LEVEL FATAL
+#define IF_DEBUG_MODE(code) code
 #endif

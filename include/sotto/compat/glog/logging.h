@@ -24,6 +24,7 @@
 #include <ctime>
 #include <iomanip>
 #include <memory>
+#include <optional>
 #include <ostream>
 #include <sstream>
 #include <string>
@@ -107,10 +108,11 @@
 #define VLOG_IF(level, condition) SOTTO_DETAIL_GLOG_VLOG(level, condition, true)
 #define VLOG_EVERY_N(level, n) VLOG_IF_EVERY_N(level, true, n)
 #define VLOG_IF_EVERY_N(level, condition, n) \
-  SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, SOTTO_DETAIL_GLOG_NTH(condition, n))
-#define VLOG_FIRST_N(level, n) SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, SOTTO_DETAIL_GLOG_FIRST(n))
+  SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, condition, is_nth(n, [] {}))
+#define VLOG_FIRST_N(level, n) \
+  SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, true, SOTTO_DETAIL_GLOG_FIRST(n))
 #define VLOG_EVERY_T(level, seconds) \
-  SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, SOTTO_DETAIL_GLOG_DUE(seconds))
+  SOTTO_DETAIL_GLOG_VERBOSE_RATE(level, true, SOTTO_DETAIL_GLOG_DUE(seconds))
 
 #define CHECK(condition) \
   SOTTO_DETAIL_DIALECT_CHECK(glog_front, (condition), "Check failed: " #condition " ")
@@ -205,10 +207,10 @@ inline void LogAtLevel(LogSeverity severity, const std::string& message) {
   LOG_AT_LEVEL(severity) << message;
 }
 
-// From here on records go to files. A second call only renames the files that are not open yet.
+// From here on records go to files, and any failure function is forgotten. A second call only
+// renames the files that are not open yet.
 SOTTO_DETAIL_LOCAL inline void InitGoogleLogging(const char* argv0) {
   ::sotto::detail::initialize_glog(argv0 ? argv0 : "UNKNOWN");
-  ::sotto::detail::glog_writes_files.store(true);
 }
 
 // `formatter` writes each line's prefix, on the thread that logs. Null brings glog's own back.
@@ -231,10 +233,7 @@ SOTTO_DETAIL_LOCAL inline void InitGoogleLogging(const char* argv0, CustomPrefix
 
 inline bool IsGoogleLoggingInitialized() { return ::sotto::detail::the_glog().is_initialized(); }
 
-inline void ShutdownGoogleLogging() {
-  ::sotto::detail::the_glog().shut_down();
-  ::sotto::detail::glog_writes_files.store(false);
-}
+inline void ShutdownGoogleLogging() { ::sotto::detail::the_glog().shut_down(); }
 
 // A severity's file is named by `stem`, the time and the process id. "" asks for no file.
 inline void SetLogDestination(LogSeverity severity, const char* stem) {
@@ -292,6 +291,24 @@ inline void EnableLogCleaner(unsigned days) {
 }
 inline void DisableLogCleaner() { ::sotto::detail::the_glog().clean_files_after(-1); }
 
+// If the file is larger than `limit`, only its last `keep` bytes stay.
+inline void TruncateLogFile(const char* path, uint64 limit, uint64 keep) {
+  const std::optional<int> error = ::sotto::detail::truncate_glog_file(path, limit, keep);
+  if (!error) return;
+  if (*error == 0) {
+    LOG_AT_LEVEL(GLOG_INFO) << "Truncating " << path << " to " << keep << " bytes";
+  } else {
+    LOG_AT_LEVEL(GLOG_ERROR) << "Unable to truncate " << path
+                             << ::sotto::detail::errno_suffix(*error);
+  }
+}
+
+// Keeps the last MiB of each, if it is a file that has outgrown max_log_size.
+inline void TruncateStdoutStderr() {
+  for (const char* path : {"/proc/self/fd/1", "/proc/self/fd/2"})
+    TruncateLogFile(path, uint64{FLAGS_max_log_size} << 20, uint64{1} << 20);
+}
+
 // Returns the level that the pattern had.
 inline int SetVLOGLevel(const char* module_pattern, int level) {
   return ::sotto::detail::the_glog().set_module_level(module_pattern, level);
@@ -341,8 +358,7 @@ inline Logger* GetLogger(LogSeverity severity) {
   return ::sotto::detail::the_glog().logger(severity);
 }
 
-// ShutdownGoogleLogging deletes `logger`. One that is replaced before then is flushed, and is the
-// caller's again.
+// `logger` is deleted when it is replaced, or by ShutdownGoogleLogging.
 inline void SetLogger(LogSeverity severity, Logger* logger) {
   ::sotto::detail::the_glog().set_logger(severity, logger);
 }

@@ -19,7 +19,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 [[gnu::format(printf, 4, 5)]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void raw_log(
     google::LogSeverity severity, const char* file, int line, const char* format, ...) noexcept {
-  if (glog_writes_files.load() && !FLAGS_logtostderr && !FLAGS_logtostdout &&
+  const glog_state* const state = glog_if_found.load();
+  if (state && state->is_initialized() && !FLAGS_logtostderr && !FLAGS_logtostdout &&
       !FLAGS_alsologtostderr && severity < FLAGS_stderrthreshold &&
       severity != google::GLOG_FATAL) {
     return;
@@ -47,6 +48,12 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
   errno = error;
 }
 
+[[noreturn]] SOTTO_DETAIL_LOCAL inline void raw_fail() {
+  const glog_state* const state = glog_if_found.load();
+  if (const auto instead = state ? state->failure_function.load() : nullptr) instead();
+  std::abort();
+}
+
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
 
 #define SOTTO_DETAIL_RAW_LOG(severity, ...) \
@@ -57,10 +64,14 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 #define SOTTO_DETAIL_RAW_WARNING(...) SOTTO_DETAIL_RAW_LOG(::google::GLOG_WARNING, __VA_ARGS__)
 #define SOTTO_DETAIL_RAW_ERROR(...) SOTTO_DETAIL_RAW_LOG(::google::GLOG_ERROR, __VA_ARGS__)
 #define SOTTO_DETAIL_RAW_FATAL(...) \
-  (SOTTO_DETAIL_RAW_LOG(::google::GLOG_FATAL, __VA_ARGS__), ::std::abort())
+  (SOTTO_DETAIL_RAW_LOG(::google::GLOG_FATAL, __VA_ARGS__), ::sotto::detail::raw_fail())
 
 #define RAW_LOG(severity, ...) SOTTO_DETAIL_RAW_##severity(__VA_ARGS__)
-#define RAW_VLOG(level, ...) (VLOG_IS_ON(level) ? SOTTO_DETAIL_RAW_INFO(__VA_ARGS__) : void())
+#define RAW_VLOG(level, ...)                                                  \
+  (!SOTTO_DETAIL_VERBOSE_OUT(SOTTO_DETAIL_CHANNEL, "glog", (level)) &&        \
+           ::sotto::detail::raw_vlog_is_on(__FILE__, static_cast<int>(level)) \
+       ? SOTTO_DETAIL_RAW_INFO(__VA_ARGS__)                                   \
+       : void())
 #define RAW_CHECK(condition, message) \
   (static_cast<bool>(condition)       \
        ? void()                       \

@@ -31,10 +31,9 @@ struct named_level {
   int verbosity;
 };
 
-// Keeps the good entries, in order, and warns of each bad one in the name of `source`.
-SOTTO_DETAIL_COLD std::vector<named_level> parse_level_list(const char* source,
-                                                            std::string_view text) {
-  std::vector<named_level> entries;
+// Calls `good(name, verbosity)` or `bad(entry)` for each entry in turn. It allocates nothing.
+template <class Good, class Bad>
+void for_each_listed_level(std::string_view text, Good good, Bad bad) {
   while (!text.empty()) {
     const std::size_t end = text.find_first_of(",;\n");
     const std::string_view listed = trim(text.substr(0, end));
@@ -44,11 +43,25 @@ SOTTO_DETAIL_COLD std::vector<named_level> parse_level_list(const char* source,
     const std::string_view name = trim(listed.substr(0, equals));
     const auto verbosity = parse_signed(trim(listed.substr(equals + 1)));
     if (equals != std::string_view::npos && !name.empty() && verbosity) {
-      entries.push_back({std::string(name), *verbosity});
+      good(name, *verbosity);
     } else {
-      warn({source, ": bad entry '", listed, "': it must be a name, '=' and a whole number"});
+      bad(listed);
     }
   }
+}
+
+// Keeps the good entries, in order, and warns of each bad one in the name of `source`.
+SOTTO_DETAIL_COLD std::vector<named_level> parse_level_list(const char* source,
+                                                            std::string_view text) {
+  std::vector<named_level> entries;
+  for_each_listed_level(
+      text,
+      [&](std::string_view name, int verbosity) {
+        entries.push_back({std::string(name), verbosity});
+      },
+      [source](std::string_view listed) {
+        warn({source, ": bad entry '", listed, "': it must be a name, '=' and a whole number"});
+      });
   return entries;
 }
 

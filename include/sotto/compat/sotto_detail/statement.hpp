@@ -2,7 +2,8 @@
 // originals, and makes an ordinary record on the dialect's channel. The classes here are
 // temporaries of one statement, and need no lock.
 //
-// A dialect's front end is a class with these static functions:
+// A dialect's front end is a class with the constant has_negative_levels, and these static
+// functions:
 //   prepare(first_verbose)  makes sure that the back end knows the dialect, and its settings
 //   post(stream)            delivers the stream's draft
 //   stop(stream, caller)    does so for a failure, and does not return
@@ -183,12 +184,25 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_past_pointer(
   return admit(slot, level_of(key), line_of(key), function);
 }
 
+// A negative level is on while the threshold is no lower. Its record is an ordinary INFO.
+template <class Front>
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_negative(
+    verbose_slot& slot, long long n, int line, const char* function) noexcept {
+  const call_site* const call =
+      admit_past_pointer<Front>(slot, key_of(line, level::info), function);
+  return n <= *slot.threshold_pointer.load(std::memory_order_acquire) ? call : nullptr;
+}
+
 // Gives the call site of a verbose statement that is on. One that is off costs two loads and a
 // comparison.
-template <class Front, class File>
-SOTTO_DETAIL_INLINE const call_site* admit_verbose(level severity, int line,
+template <class Front, class File, class Number>
+SOTTO_DETAIL_INLINE const call_site* admit_verbose(Number n, int line,
                                                    const char* function) noexcept {
   verbose_slot& slot = verbose_storage<File>::slot;
+  if constexpr (Front::has_negative_levels && std::is_signed_v<Number>) {
+    if (SOTTO_DETAIL_UNLIKELY(n < 0)) return admit_negative<Front>(slot, n, line, function);
+  }
+  const level severity = verbose(n);
   // Pairs with the release in dialect_output::follow_slot.
   const int* const threshold = slot.threshold_pointer.load(std::memory_order_acquire);
   if (SOTTO_DETAIL_LIKELY(static_cast<int>(severity) > *threshold)) return nullptr;
@@ -262,7 +276,7 @@ SOTTO_DETAIL_INLINE stripped_stream& operator<<(stripped_stream& stream, const T
 
 #define SOTTO_DETAIL_DIALECT_ADMIT(front, channel, n)                                 \
   ::sotto::detail::admit_verbose<::sotto::detail::front, SOTTO_DETAIL_FILE(channel)>( \
-      ::sotto::verbose(n), __LINE__, __builtin_FUNCTION())
+      (n), __LINE__, __builtin_FUNCTION())
 
 #define SOTTO_DETAIL_DIALECT_VLOG_IS_ON(front, channel, n)          \
   (!SOTTO_DETAIL_VERBOSE_OUT(SOTTO_DETAIL_CHANNEL, channel, (n)) && \

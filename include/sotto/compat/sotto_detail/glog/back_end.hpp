@@ -12,6 +12,7 @@
 #include "state.hpp"
 
 SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
+#include "../../../detail/platform/file_tail.hpp"
 #include "../../../detail/platform/signal.hpp"
 #include "../../../detail/waiting/deadlines.hpp"
 #include "environment.hpp"
@@ -266,11 +267,30 @@ class SOTTO_DETAIL_LOCAL glog_back_end final : public glog_output {
 };
 
 SOTTO_DETAIL_DIALECT_END_BODY glog_state& find_glog() noexcept {
-  return glog_back_end::find(own_glog_flags);
+  glog_state& found = glog_back_end::find(flags_of_this_module());
+  glog_if_found.store(&found);
+  return found;
 }
 
 SOTTO_DETAIL_DIALECT_END_BODY void initialize_glog(std::string_view program) {
-  the_glog().initialize(own_glog_flags, program);
+  the_glog().initialize(flags_of_this_module(), program);
+  the_glog().failure_function.store(nullptr);  // glog puts its own in place here
+}
+
+SOTTO_DETAIL_DIALECT_END_BODY bool raw_vlog_is_on(std::string_view file, int verbosity) noexcept {
+  const glog_state* const state = glog_if_found.load();
+  std::optional<int> loudest = state ? state->level_set_for(file) : std::nullopt;
+  if (const glog_texts* const texts = started_glog_texts.load(); texts && !loudest)
+    loudest = level_in_vmodule(texts->vmodule, module_of(file));
+  return verbosity <= loudest.value_or(FLAGS_v);
+}
+
+SOTTO_DETAIL_DIALECT_END_BODY std::optional<int> truncate_glog_file(const char* path,
+                                                                    std::uint64_t limit,
+                                                                    std::uint64_t keep) {
+  the_glog().flush_files();
+  const host_guard guard;
+  return keep_only_tail(path, limit, keep);
 }
 
 // A file's first verbose statement also picks up vmodule, which is too long to compare each time.

@@ -1,6 +1,7 @@
 // Reads the GLOG_ environment variables into glog's flags, once, as the program starts.
 #pragma once
 
+#include <atomic>
 #include <new>
 #include <string>
 #include <string_view>
@@ -12,6 +13,10 @@
 #include "flag_source.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+// RAW_VLOG reads the flags that are texts through this, since an allocator may run it before they
+// have been made.
+SOTTO_DETAIL_EXPORT inline constinit std::atomic<const glog_texts*> started_glog_texts{nullptr};
 
 template <class Number>
 SOTTO_DETAIL_COLD void read_glog_variable(const char* variable, Number& flag) {
@@ -37,6 +42,7 @@ SOTTO_DETAIL_DIALECT_END_BODY glog_texts& start_glog_flags(void* storage) {
 #define SOTTO_DETAIL_FLAG(name, help) texts.name = environment_value("GLOG_" #name);
   SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
 #undef SOTTO_DETAIL_FLAG
+  started_glog_texts.store(&texts);
   return texts;
 }
 

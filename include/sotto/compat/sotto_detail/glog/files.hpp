@@ -152,14 +152,15 @@ class glog_file {
     return names.path_of({{names.date_of(time), process_}});
   }
 
-  // glog's cleaner. It spares the open file, and the files of other users in a shared folder.
+  // glog's cleaner. It spares the files of other users in a shared folder. It spares the open file
+  // too, unless the age is 0, which asks for no file to be kept.
   SOTTO_DETAIL_COLD void delete_old_files(std::int64_t expiry, const glog_setup& setup) const {
     const file_series names = series(setup);
     array<series_file> finished;
     for (const series_listing found = names.list(); const series_file& each : found.files) {
-      if (names.path_of(each) != log_->path()) finished.push_back(each);
+      if (setup.oldest_age == 0 || names.path_of(each) != log_->path()) finished.push_back(each);
     }
-    names.prune(finished, 0, expiry, file_series::owner::this_user);
+    names.prune(finished, 0, expiry + 1, file_series::owner::this_user);
   }
 
   SOTTO_DETAIL_COLD void open(std::int64_t now, std::uint32_t process, const glog_setup& setup,

@@ -73,4 +73,31 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD glog_fingerprint copy_own_flags(glog_number
 SOTTO_DETAIL_LOCAL inline constexpr glog_flag_source own_glog_flags{own_flags_differ,
                                                                     copy_own_flags, &FLAGS_v};
 
+SOTTO_DETAIL_LOCAL inline bool mirrored_flags_differ(const glog_fingerprint_copy& seen) noexcept {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) || glog_mirrors.name.has_changed()
+  return own_flags_differ(seen) SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG);
+#undef SOTTO_DETAIL_FLAG
+}
+
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD glog_fingerprint copy_mirrored_flags(glog_numbers& numbers,
+                                                                          glog_texts& texts) {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) \
+  glog_mirrors.name.copy_change(FLAGS_##name);
+  SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+#define SOTTO_DETAIL_FLAG(name, help) glog_mirrors.name.copy_change(FLAGS_##name);
+  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+  return copy_own_flags(numbers, texts);
+}
+
+// Where gflags has another module's flags, either FLAGS_v may change. So every VLOG passes its
+// gate, and compares the flags.
+SOTTO_DETAIL_LOCAL inline const glog_flag_source& flags_of_this_module() noexcept {
+  static constexpr int every_level = static_cast<int>(level::all);
+  static constexpr glog_flag_source mirrored{mirrored_flags_differ, copy_mirrored_flags,
+                                             &every_level};
+  return glog_mirrors.v.is_following() ? mirrored : own_glog_flags;
+}
+
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -2,8 +2,10 @@
 // from the command line.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <string>
 
 #include "../linkage.hpp"
@@ -95,21 +97,70 @@ SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-#if defined(SOTTO_USE_GFLAGS) && SOTTO_USE_GFLAGS
-// A plugin may have flags of its own, and gflags refuses a name that it has already.
+// Modules that do not export their symbols each have flags of their own, and gflags stores only
+// into those of the first. So each later module copies whatever has changed there into its own.
 template <class Value>
-SOTTO_DETAIL_COLD void register_with_gflags(const char* name, const char* help, Value& flag) {
-  if (std::string known; gflags::GetCommandLineOption(name, &known)) return;
-  [[maybe_unused]] const gflags::FlagRegisterer registered(name, help, "glog/logging.h", &flag,
-                                                           new Value(flag));
+class flag_mirror {
+ public:
+  void follow(const Value& registered, const Value& own) noexcept {
+    registered_ = &registered;
+    seen_.store(digest(own), std::memory_order_relaxed);
+  }
+
+  bool is_following() const noexcept { return registered_ != nullptr; }
+
+  // Any thread may ask this.
+  bool has_changed() const noexcept {
+    return registered_ && digest(*registered_) != seen_.load(std::memory_order_relaxed);
+  }
+
+  // Call it under the engine's locks.
+  void copy_change(Value& own) {
+    if (!has_changed()) return;
+    own = *registered_;
+    seen_.store(digest(own), std::memory_order_relaxed);
+  }
+
+ private:
+  static std::size_t digest(const Value& value) noexcept { return std::hash<Value>()(value); }
+
+  const Value* registered_ = nullptr;
+  std::atomic<std::size_t> seen_{0};
+};
+
+struct glog_flag_mirrors {
+#define SOTTO_DETAIL_FLAG(space, type, name, initial, help) flag_mirror<type> name;
+  SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+#define SOTTO_DETAIL_FLAG(name, help) flag_mirror<std::string> name;
+  SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
+#undef SOTTO_DETAIL_FLAG
+};
+
+// Modules share it as they share the flags.
+SOTTO_DETAIL_EXPORT inline constinit glog_flag_mirrors glog_mirrors;
+
+#if defined(SOTTO_USE_GFLAGS) && SOTTO_USE_GFLAGS
+// gflags refuses a name that it has already, which may also be that of a flag of the program's.
+template <class Value>
+SOTTO_DETAIL_COLD void register_with_gflags(const char* name, const char* help, Value& flag,
+                                            flag_mirror<Value>& mirror) {
+  constexpr const char* file = "glog/logging.h";
+  if (gflags::CommandLineFlagInfo known; !gflags::GetCommandLineFlagInfo(name, &known)) {
+    [[maybe_unused]] const gflags::FlagRegisterer registered(name, help, file, &flag,
+                                                             new Value(flag));
+  } else if (known.filename == file && known.flag_ptr != &flag) {
+    mirror.follow(*static_cast<const Value*>(known.flag_ptr), flag);
+  }
 }
 
 SOTTO_DETAIL_EXPORT inline const bool glog_flags_are_registered = [] {
 #define SOTTO_DETAIL_FLAG(space, type, name, initial, help) \
-  register_with_gflags(#name, help, FLAGS_##name);
+  register_with_gflags(#name, help, FLAGS_##name, glog_mirrors.name);
   SOTTO_DETAIL_GLOG_NUMBERS(SOTTO_DETAIL_FLAG)
 #undef SOTTO_DETAIL_FLAG
-#define SOTTO_DETAIL_FLAG(name, help) register_with_gflags(#name, help, FLAGS_##name);
+#define SOTTO_DETAIL_FLAG(name, help) \
+  register_with_gflags(#name, help, FLAGS_##name, glog_mirrors.name);
   SOTTO_DETAIL_GLOG_TEXTS(SOTTO_DETAIL_FLAG)
 #undef SOTTO_DETAIL_FLAG
   return true;

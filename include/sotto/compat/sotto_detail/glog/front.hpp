@@ -21,6 +21,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct glog_front {
   static constexpr std::string_view channel = glog_state::channel;
   static constexpr const char* after_values = ") ";
+  static constexpr bool has_negative_levels = true;
 
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static void prepare(bool first_verbose) noexcept {
     prepare_glog(first_verbose);
@@ -97,12 +98,18 @@ class occurrence {
     return *this;
   }
 
+  // Keeps the condition for is_nth(), since glog evaluates that of a statement which is off too.
+  occurrence& only_if(bool condition) noexcept {
+    condition_ = condition;
+    return *this;
+  }
+
   template <class Count, class Statement>
-  bool is_nth(bool condition, Count n, Statement statement) noexcept {
+  bool is_nth(Count n, Statement statement) noexcept {
     static constinit every_n matches[2];
     count(statement);
     plain_ticket unused{};
-    return condition && matches[audience_].admit(unused, n);
+    return condition_ && matches[audience_].admit(unused, n);
   }
 
   template <class Count, class Statement>
@@ -125,6 +132,7 @@ class occurrence {
     return number_ = passes[audience_].fetch_add(1, std::memory_order_relaxed) + 1;
   }
 
+  bool condition_ = true;
   std::uint64_t number_ = 0;
   std::size_t audience_ = 0;  // which of each pair of counters is meant
 };
@@ -156,16 +164,16 @@ class occurrence {
   default:                                          \
     !counter.test ? void() : ::sotto::detail::stream_end() & __VA_ARGS__ << (counter).mark()
 
-#define SOTTO_DETAIL_GLOG_VERBOSE_RATE(n, test) \
-  SOTTO_DETAIL_GLOG_VERBOSE_RATE_(SOTTO_DETAIL_VARIABLE, SOTTO_DETAIL_VARIABLE, n, test)
-#define SOTTO_DETAIL_GLOG_VERBOSE_RATE_(counter, call, n, test)                    \
-  switch (::sotto::detail::occurrence counter; 0)                                  \
-  default:                                                                         \
-    SOTTO_DETAIL_DIALECT_VLOG_(call, glog_front, "glog", n, GOOGLE_STRIP_LOG == 0, \
-                               (counter).at(call).test)                            \
+#define SOTTO_DETAIL_GLOG_VERBOSE_RATE(n, condition, test) \
+  SOTTO_DETAIL_GLOG_VERBOSE_RATE_(SOTTO_DETAIL_VARIABLE, SOTTO_DETAIL_VARIABLE, n, condition, test)
+#define SOTTO_DETAIL_GLOG_VERBOSE_RATE_(counter, call, n, condition, test)                         \
+  switch (::sotto::detail::occurrence counter; (counter).only_if(static_cast<bool>(condition)), 0) \
+  default:                                                                                         \
+    SOTTO_DETAIL_DIALECT_VLOG_(call, glog_front, "glog", n, GOOGLE_STRIP_LOG == 0,                 \
+                               (counter).at(call).test)                                            \
         << (counter).mark()
 
-#define SOTTO_DETAIL_GLOG_NTH(condition, n) is_nth(static_cast<bool>(condition), n, [] {})
+#define SOTTO_DETAIL_GLOG_NTH(condition, n) only_if(static_cast<bool>(condition)).is_nth(n, [] {})
 #define SOTTO_DETAIL_GLOG_FIRST(n) is_among_first(n, [] {})
 #define SOTTO_DETAIL_GLOG_DUE(seconds) is_due(seconds, [] {})
 

@@ -78,23 +78,20 @@ class glog_line_hooks {
   google::base::Logger* logger(int severity) const noexcept { return loggers_[severity].load(); }
   bool has_loggers() const noexcept { return logger(0) || logger(1) || logger(2) || logger(3); }
 
+  // Deletes the former logger, unless that still serves some severity.
   void set_logger(int severity, google::base::Logger* given) {
-    const std::lock_guard lock(sinks_.mutex());
-    flush_loggers();
-    loggers_[severity].store(given == files_[severity] ? nullptr : given);
+    std::unique_lock lock(sinks_.mutex());
+    google::base::Logger* former =
+        loggers_[severity].exchange(given == files_[severity] ? nullptr : given);
+    for (int each = 0; each < google::NUM_SEVERITIES; ++each) {
+      if (former == logger(each) || former == files_[each]) former = nullptr;
+    }
+    lock.unlock();  // its destructor may wait for a thread that logs
+    delete former;
   }
 
-  // Deletes each logger once, though it may serve several severities.
   void delete_loggers() {
-    for (auto& each : loggers_) {
-      std::unique_lock lock(sinks_.mutex());
-      google::base::Logger* former = each.exchange(nullptr);
-      for (int other = 0; other < google::NUM_SEVERITIES; ++other) {
-        if (former == logger(other) || former == files_[other]) former = nullptr;
-      }
-      lock.unlock();  // its destructor may wait for a thread that logs
-      delete former;
-    }
+    for (int each = 0; each < google::NUM_SEVERITIES; ++each) set_logger(each, nullptr);
   }
 
   // Writes to the loggers of its severity and below. What one of them logs goes to glog's own

@@ -34,7 +34,9 @@ class LogMessageTime {
  public:
   LogMessageTime() = default;
   explicit LogMessageTime(std::chrono::system_clock::time_point time)
-      : when_(time), local_(::sotto::detail::glog_calendar_time(timestamp(), FLAGS_log_utc_time)) {}
+      : when_(time),
+        is_utc_(FLAGS_log_utc_time),
+        local_(::sotto::detail::glog_calendar_time(timestamp(), is_utc_)) {}
   explicit LogMessageTime(std::tm local)
       : LogMessageTime(std::chrono::system_clock::from_time_t(std::mktime(&local))) {}
   // `now` is the same time in seconds since the epoch, with its fraction.
@@ -60,11 +62,14 @@ class LogMessageTime {
   int dayOfWeek() const noexcept { return local_.tm_wday; }
   int dayInYear() const noexcept { return local_.tm_yday; }
   int dst() const noexcept { return local_.tm_isdst; }
-  long gmtoff() const noexcept { return ::sotto::detail::glog_utc_offset(timestamp()); }
+  long gmtoff() const noexcept {
+    return is_utc_ ? 0 : ::sotto::detail::glog_utc_offset(timestamp());
+  }
   std::chrono::seconds gmtoffset() const noexcept { return std::chrono::seconds(gmtoff()); }
 
  private:
   std::chrono::system_clock::time_point when_{};
+  bool is_utc_ = false;
   std::tm local_{};
 };
 
@@ -87,7 +92,7 @@ class SOTTO_DETAIL_EXPORT LogSink {
   static std::string ToString(LogSeverity severity, const char* file, int line,
                               const LogMessageTime& time, const char* message,
                               std::size_t message_len) {
-    return ::sotto::detail::glog_prefix(severity, file, line, time, true)
+    return ::sotto::detail::glog_prefix(severity, file, line, time, FLAGS_log_year_in_prefix)
         .append(message, message_len);
   }
 };

@@ -89,6 +89,10 @@ class SOTTO_DETAIL_LOCAL glog_output : public dialect_output, public glog_state 
     return before;
   }
 
+  std::optional<int> level_set_for(std::string_view file) const noexcept override {
+    return modules_.level_from_calls(module_of(file));
+  }
+
   SOTTO_DETAIL_COLD void clean_files_after(std::int64_t seconds) override {
     change([&] {
       setup_.oldest_age = seconds;

@@ -29,8 +29,10 @@ inline std::string_view without_newline(std::string_view text) noexcept {
 // A copy of one record, in the form that the program's hooks take.
 struct glog_message {
   void send_to(google::LogSink& target) const {
+    // Sinks count on the newline that follows the message, as it does in glog.
+    const std::string ended = concat({without_newline(text), "\n"});
     target.send(as_severity(severity), file.c_str(), base_name(file).data(), line, time,
-                text.c_str(), without_newline(text).size());
+                ended.c_str(), ended.size() - 1);
   }
 
   int severity;

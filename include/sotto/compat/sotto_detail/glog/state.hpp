@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -24,9 +25,6 @@ constexpr int glog_severity_of(level severity) {
 constexpr level level_of_glog(int severity) {
   return severity <= google::GLOG_INFO ? level::info : to_level(-1 - std::int64_t{severity});
 }
-
-// RAW_LOG reads this, since it may not call the back end. Modules share it as they share the flags.
-SOTTO_DETAIL_EXPORT inline constinit std::atomic<bool> glog_writes_files{false};
 
 // A record that has this as its line is written without a prefix.
 inline constexpr int glog_no_prefix = -1;
@@ -52,11 +50,22 @@ struct glog_formatter {
 
 // Gives the folder for log files while log_dir names none, with a slash at its end.
 SOTTO_DETAIL_DIALECT_END std::string glog_temporary_folder();
+// Returns what keep_only_tail does.
+SOTTO_DETAIL_DIALECT_END std::optional<int> truncate_glog_file(const char* path,
+                                                               std::uint64_t limit,
+                                                               std::uint64_t keep);
 // Gives a draft's message, with its newlines and other control bytes escaped.
 SOTTO_DETAIL_DIALECT_END std::string as_one_line(const draft&);
 
 class glog_state;
 struct glog_flag_source;
+
+// The RAW_ statements read this, since finding the state takes a lock and memory. Modules share it
+// as they share the flags.
+SOTTO_DETAIL_EXPORT inline constinit std::atomic<const glog_state*> glog_if_found{nullptr};
+
+// Asks only glog's own flags and SetVLOGLevel, and so neither locks nor allocates.
+SOTTO_DETAIL_DIALECT_END bool raw_vlog_is_on(std::string_view file, int verbosity) noexcept;
 
 // Finds or makes the state. It follows the calling module's flags, unless it follows another's
 // already.
@@ -99,6 +108,8 @@ class glog_state {
 
   // Returns the level that the pattern had.
   virtual int set_module_level(std::string_view pattern, int verbosity) = 0;
+  // Gives the level that those calls have set for a file. It neither locks nor allocates.
+  virtual std::optional<int> level_set_for(std::string_view file) const noexcept = 0;
 
   // Hooks are the program's sinks, loggers and prefix formatter, and the flag log_backtrace_at.
   virtual void add_sink(google::LogSink*) = 0;

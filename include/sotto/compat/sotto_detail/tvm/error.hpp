@@ -1,4 +1,5 @@
-// Defines the exceptions that TVM's failures throw, and the backtrace that they carry.
+// Defines the exceptions that TVM's failures throw up to TVM 0.20, and the backtrace that they
+// carry.
 #pragma once
 
 #include <ctime>
@@ -103,3 +104,13 @@ namespace tvm {
 using runtime::Error;
 using runtime::InternalError;
 }  // namespace tvm
+
+namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+SOTTO_DETAIL_LOCAL inline auto tvm_failure(std::string file, int line, std::string message,
+                                           const void* caller) {
+  return ::tvm::runtime::InternalError(std::move(file), line, std::move(message),
+                                       std::time(nullptr), tvm_backtrace(caller));
+}
+
+}  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

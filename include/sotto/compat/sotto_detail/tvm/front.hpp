@@ -1,15 +1,20 @@
 // Holds the classes and the inner macros that TVM's statements and checks expand to.
 #pragma once
 
-#include <ctime>
 #include <sstream>
 #include <string>
 #include <string_view>
 #include <utility>
 
 #include "../check.hpp"
-#include "error.hpp"
 #include "state.hpp"
+#include "version.hpp"
+
+#if SOTTO_DETAIL_TVM_ERRORS == SOTTO_DETAIL_TVM_OWN_ERRORS
+#include "error.hpp"
+#else
+#include "ffi_error.hpp"
+#endif
 
 #if !SOTTO_DETAIL_PACKAGED || !defined(SOTTO_PACKAGE_TVM)
 #include "back_end.hpp"
@@ -21,6 +26,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct tvm_front {
   static constexpr std::string_view channel = tvm_state::channel;
   static constexpr const char* after_values = ") : ";
+  static constexpr bool has_negative_levels = false;
 
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static void prepare(bool) noexcept {
     the_dialect<tvm_state>();
@@ -40,9 +46,7 @@ struct tvm_front {
       throw_or_abort(report_failure(failed, std::nullopt, caller, false));
     record_failure(failed);
     const site origin = origin_of(failed);
-    throw_or_abort(::tvm::runtime::InternalError(std::string(origin.file), origin.line,
-                                                 message_of(failed), std::time(nullptr),
-                                                 tvm_backtrace(caller)));
+    throw_or_abort(tvm_failure(std::string(origin.file), origin.line, message_of(failed), caller));
   }
 
  protected:

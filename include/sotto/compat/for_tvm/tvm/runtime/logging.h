@@ -8,11 +8,14 @@
 // TVM's own header is skipped, should a relative path reach it.
 #define TVM_RUNTIME_LOGGING_H_
 
-// TVM's sources rely on this header for these. A program that has only the statements lacks them.
-#if __has_include(<tvm/runtime/c_runtime_api.h>)
+#include "../../../sotto_detail/tvm/version.hpp"
+
+// Up to 0.23, TVM's sources rely on this header for these. A program that has only the statements
+// lacks them.
+#if defined(TVM_VERSION) && SOTTO_DETAIL_TVM_ERRORS != SOTTO_DETAIL_TVM_ONE_KIND && \
+    __has_include(<dmlc/common.h>)
 #include <dmlc/common.h>
 #include <dmlc/thread_local.h>
-#include <tvm/runtime/c_runtime_api.h>
 #endif
 
 #include "../../../tvm.hpp"
@@ -73,11 +76,13 @@ struct tvm_fatal : stopping_statement<Front> {
 
 namespace tvm::runtime {
 
+#if SOTTO_DETAIL_TVM_ERRORS == SOTTO_DETAIL_TVM_OWN_ERRORS
 // Says that the caller's environment, such as Python, already holds the error to report.
 class SOTTO_DETAIL_EXPORT EnvErrorAlreadySet : public Error {
  public:
   explicit EnvErrorAlreadySet(const std::string& message) : Error(message) {}
 };
+#endif
 
 namespace detail {
 using LogMessage = ::sotto::detail::tvm_message<::sotto::detail::SOTTO_DETAIL_TVM_FRONT>;
