@@ -6,6 +6,7 @@
 #include <sotto/context.hpp>
 #include <sotto/log.hpp>
 #include <sotto/sink.hpp>
+#include <sotto/span.hpp>
 
 #include "sketch.hpp"
 #include "tool.hpp"
@@ -83,6 +84,13 @@ CHILD_SCENARIO(logs_in_every_format) {
   for (const char* format : {"text", "json", "logfmt", "compact"})
     sinks.push_back(
         sotto::add_sink(sotto::file_sink{.path = format}, {.format = format, .spec = "info"}));
+  if (!args.empty()) {
+    SOTTO_SPAN(INFO, "whole");
+    for (int i = 0; i < 9; ++i) {
+      SOTTO_SPAN(INFO, "part").with("i", i);
+    }
+    return;
+  }
   for (const request& each : seeded_requests()) {
     const std::chrono::milliseconds took(each.ms);
     SOTTO_CONTEXT("serve");
@@ -102,7 +110,8 @@ TEST_CASE("every format gives the same answers, plain or compressed") {
       "dump", "dump -s error --grep 'user=ann' -n 9", "dump -i --grep REFUSED --where 'ms>=100'",
       "dump --where 'level>=warning' --where file=stored_logs_test.cpp --format '{line} "
       "{fields.ms}'",
-      "stats ms --by user", "stats took --every 1d --format json");
+      "stats ms -s 'off,[user=ann]=all'", "stats ms --by user",
+      "stats took --every 1d --format json");
   const std::string expected = answer("sotto " + question + " text");
   CHECK(!expected.empty());
   for (const char* source : {"json", "logfmt", "compact", "recording"})
@@ -122,6 +131,16 @@ TEST_CASE("a log prints again as it was written, from any source that holds its 
   expect("sotto dump --format logfmt " + source, "logfmt");
   CHECK(answer("sotto top " + source) == answer("sotto top compact"));
   if (source != "logfmt") expect("sotto dump --format json " + source, "json");
+}
+
+TEST_CASE("spans gives the same answer from every format") {
+  const support::scratch_folder folder;
+  support::run_scenario("logs_in_every_format",
+                        {.env = {{"TZ", "UTC"}}, .args = {"spans"}, .directory = folder.path()});
+  const std::string expected = shell(folder, "sotto spans compact").out;
+  CHECK_THAT(expected, ContainsSubstring("part"));
+  for (const std::string source : {"text", "json", "logfmt"})
+    CHECK(shell(folder, "sotto spans " + source).out == expected);
 }
 
 TEST_CASE("each compressor is read, and a cut archive is reported") {
@@ -211,6 +230,8 @@ TEST_CASE("logs as people keep them give the same records") {
       {R"(printf '\xef\xbb\xbf'; sed 's/$/\r/' $f)", ""},
       {R"(echo; printf 'Traceback:\n  in main\n{"a":1}\n'; cat $f; echo bye)",
        "sotto: skipped 4 lines that are not records\n"},
+      {"sotto dump --color always --format $f $f", ""},
+      {"sed -E '/=|\\}/s/$/  /; s/Z/+00:00/' $f", ""},
       {"cat $f; head -c 30 $f", "sotto: skipped 1 line that is not a record\n"},
   }));
   const auto result = shell(seeded_logs(), "f=" + source + "; { " + change + "; } | sotto dump -");

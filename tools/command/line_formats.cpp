@@ -71,14 +71,22 @@ std::int64_t take_seconds(std::string_view& text) {
   return time;
 }
 
-// 2026-12-25T16:09:14.123456Z
+// 2026-12-25T16:09:14.123456Z, or the same with an offset, as a collector may rewrite it.
 bool read_utc(std::string_view text, std::int64_t& time) {
-  if (!starts_with_shape(text, "0000-00-00T00:00:00")) return false;
+  if (!starts_with_shape(text, "0000-00-00T00:00:00") &&
+      !starts_with_shape(text, "0000-00-00 00:00:00"))
+    return false;
   const auto minute = seconds_at(four_digits(text), two_digits(text, 5), two_digits(text, 8),
                                  two_digits(text, 11), two_digits(text, 14));
   text.remove_prefix(sizeof "2026-12-25T16:09:" - 1);
   time = minute.value_or(0) * ns_per_second + take_seconds(text);
-  return minute && text == "Z";
+  if (text == "Z") return minute.has_value();
+  const int sign = take(text, "+") ? 1 : take(text, "-") ? -1 : 0;
+  if (sign == 0 || text.size() > 5 || !starts_with_shape(text, text.size() == 5 ? "00:00" : "0000"))
+    return false;
+  time -=
+      sign * (two_digits(text, 0) * 60 + two_digits(text, text.size() - 2)) * 60 * ns_per_second;
+  return minute.has_value();
 }
 
 // Before version 0.3, every verbose level was "verbose".
@@ -369,9 +377,11 @@ bool text_reader::read(std::string_view lines, line_record& out) {
   take(rest, " ");
 
   const std::string_view content = unindented(rest);
-  const std::size_t start = start_of_fields(content);
-  out.add_message(content.substr(0, start == content.size() || start == 0 ? start : start - 1));
-  for (rest = content.substr(start); !rest.empty(); take(rest, " ")) {
+  // Blanks that an editor or a terminal has added at the end do not hide the fields.
+  const std::string_view words = content.substr(0, content.find_last_not_of(" \t\n") + 1);
+  const std::size_t start = start_of_fields(words);
+  out.add_message(start == words.size() ? content : words.substr(0, start == 0 ? 0 : start - 1));
+  for (rest = words.substr(start); !rest.empty(); take(rest, " ")) {
     add_part(out.items, item_role::key, take_part(rest, '=').value_or(""));
     take(rest, "=");
     add_part(out.items, item_role::value, take_part(rest, ' ').value_or(""));

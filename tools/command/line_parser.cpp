@@ -12,10 +12,12 @@ using namespace sotto::detail;
 constexpr std::size_t site_limit = 10'000;
 constexpr std::size_t site_names_limit = std::size_t{2} << 20;
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
+constexpr std::string_view end_of_colour = "\x1b[0m";
 
 std::string_view without_line_end(std::string_view line) {
   if (line.ends_with('\n')) line.remove_suffix(1);
   if (line.ends_with('\r')) line.remove_suffix(1);
+  if (line.ends_with(end_of_colour)) line.remove_suffix(end_of_colour.size());
   return line;
 }
 
@@ -80,11 +82,13 @@ bool line_parser::read_line(std::string_view line, entry& out) {
   if (line.starts_with(byte_order_mark)) line.remove_prefix(byte_order_mark.size());
   // A file that was emptied under a writer that does not append starts with zeros.
   while (line.starts_with('\0')) line.remove_prefix(1);
+  // What a terminal showed has a colour, such as "\x1b[31m", before a line.
+  if (line.starts_with("\x1b[") && line.size() > 5 && line[4] == 'm') line.remove_prefix(5);
   if (text_reader::may_start_record(line)) {
     held_ = static_cast<std::size_t>(line.data() - bytes_.data());
     return false;
   }
-  line = trim(line);
+  line = trim(without_line_end(line));
   if (line.starts_with('{') && json_.read(line, record_)) {
     is_unended_ = false;  // its closing brace shows that it is whole
     return resolve(typed_format, out);
