@@ -91,7 +91,7 @@ class Build:
                     self._write(path, sources.statements(style, count))
                     self._compile(sized_object(name, count), path, style.library)
         if "sotto" in found:
-            for name in ("growth", "numbers", "tail"):
+            for name in ("growth", "numbers", "stored_log", "tail"):
                 self._link(name, [self._harness(name, "sotto")], "sotto")
             self._command()
             self._smallest_programs()

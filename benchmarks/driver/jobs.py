@@ -18,6 +18,7 @@ from .build import (
     sized_object,
 )
 from .process import BenchError, output_of
+from .questions import Questions
 from .sources import STYLES
 
 Figures = dict[str, float]
@@ -259,4 +260,4 @@ class Numbers:
         return _figures_of([str(build.folder / "numbers")], _plain_environment())
 
 
-Job = Run | Tail | CompileTime | ObjectSize | AddedSize | Growth | Numbers
+Job = Run | Tail | CompileTime | ObjectSize | AddedSize | Growth | Numbers | Questions

@@ -7,6 +7,7 @@ from . import runs, scaling_rows
 from .build import SMALLEST_LIBRARY, SMALLEST_PROGRAM
 from .jobs import AddedSize, CompileTime, Job, Numbers, ObjectSize, Run, Tail
 from .model import BEST, RATE, Figure, Row, Target, for_each, row_of
+from .questions import Questions
 
 _ALL = ("sotto", "quill", "spdlog", "glog", "abseil")
 _ASYNC = ("sotto", "quill", "spdlog")
@@ -275,6 +276,21 @@ def _compact() -> Iterator[Row]:
     yield row_of("sotto dump --grep", RATE, "searched_per_second", written, target)
 
 
+def _questions() -> Iterator[Row]:
+    for label, form, metric, bound, rival, rivals_metric in (
+        ("sotto stats, on json", "json", "stats", 10, "jq", "jq_stats"),
+        ("sotto dump --where, on json", "json", "where", 10, "jq", "jq_where"),
+        ("sotto dump --grep, on text", "text", "search", 0.25, "grep -F", "grep"),
+        ("sotto stats, on a compact log", "compact", "stats", 1, "sotto dump", "dump"),
+    ):
+        target = Target("at least", bound, rival, Figure(Questions(form), rivals_metric))
+        yield row_of(label, RATE, metric, {"sotto": Questions(form)}, target)
+    jobs = {"sotto": Questions("json")}
+    yield row_of("sotto stats: memory", "MB", "memory", jobs, Target("under", 64))
+    target = Target("at most", 1.1, "the row above", Figure(jobs["sotto"], "memory"))
+    yield row_of("sotto stats: memory, for ten times the log", "MB", "memory_tenfold", jobs, target)
+
+
 def _sync() -> Iterator[Row]:
     for label, mode, bound in (
         ("Sync mode, buffered", "buffered", 2.0),
@@ -387,6 +403,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "spdlog-source": _spdlog_dropin,
     "throughput": _throughput,
     "compact": _compact,
+    "questions": _questions,
     "container": _container,
     "numbers": _numbers,
     "sync": _sync,
