@@ -74,7 +74,9 @@ class Build:
     def _describe(self) -> None:
         found = self.libraries.found
         self._link(CHECKER, [self._harness("check")])
-        for name in found:
+        if "tracy" in found:
+            self._link("tracy_zones", [self._harness("tracy_zones", "tracy")], "tracy")
+        for name in (name for name in found if name != "tracy"):
             self._logger_programs(name, name, "scenarios")
             if name in sources.SITE_STYLES:
                 objects = [self._harness("sites"), *self._site_objects(name)]
@@ -91,7 +93,7 @@ class Build:
                     self._write(path, sources.statements(style, count))
                     self._compile(sized_object(name, count), path, style.library)
         if "sotto" in found:
-            for name in ("growth", "numbers", "stored_log", "tail"):
+            for name in ("growth", "numbers", "spans", "stored_log", "tail"):
                 self._link(name, [self._harness(name, "sotto")], "sotto")
             self._command()
             self._smallest_programs()

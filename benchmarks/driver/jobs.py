@@ -17,6 +17,7 @@ from .build import (
     one_statement_source,
     sized_object,
 )
+from .libraries import WITHOUT_NETWORK
 from .process import BenchError, output_of
 from .questions import Questions
 from .sources import STYLES
@@ -260,4 +261,56 @@ class Numbers:
         return _figures_of([str(build.folder / "numbers")], _plain_environment())
 
 
-Job = Run | Tail | CompileTime | ObjectSize | AddedSize | Growth | Numbers | Questions
+@dataclass(frozen=True)
+class Spans:
+    """Every figure of harness/spans.cpp, with the records either queued or only recorded."""
+
+    is_recorded: bool
+    library = "sotto"
+
+    def targets(self) -> list[str]:
+        return ["spans"]
+
+    def runs_in_round(self, _index: int) -> int:
+        return 3
+
+    def measure(self, build: Build) -> Figures:
+        parent = "/dev/shm" if self.is_recorded else build.folder
+        with tempfile.TemporaryDirectory(prefix="logs-", dir=parent) as folder:
+            variables = (
+                {"SOTTO_LOG": "off", "SOTTO_RECORD": "info", "SOTTO_RECORD_FILE": f"{folder}/log"}
+                if self.is_recorded
+                else {"SOTTO_MODE": "async", "SOTTO_FILE": f"{folder}/log", "SOTTO_FILE_SIZE": "0"}
+            )
+            return _figures_of([str(build.folder / "spans")], _plain_environment() | variables)
+
+
+@dataclass(frozen=True)
+class TracyZones:
+    """Every figure of harness/tracy_zones.cpp, in a network namespace of its own."""
+
+    library = "tracy"
+
+    def targets(self) -> list[str]:
+        return ["tracy_zones"]
+
+    def runs_in_round(self, _index: int) -> int:
+        return 1
+
+    def measure(self, build: Build) -> Figures:
+        command = [*WITHOUT_NETWORK, str(build.folder / "tracy_zones")]
+        return _figures_of(command, dict(_plain_environment(), TRACY_NO_SYS_TRACE="1"))
+
+
+Job = (
+    Run
+    | Tail
+    | CompileTime
+    | ObjectSize
+    | AddedSize
+    | Growth
+    | Numbers
+    | Spans
+    | TracyZones
+    | Questions
+)

@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ BENCHMARKS = Path(__file__).resolve().parent.parent
 ROOT = BENCHMARKS.parent
 COMPILER = "g++"
 FLAGS = ("-std=c++20", "-O2", "-DNDEBUG", "-pthread")
+WITHOUT_NETWORK = ("unshare", "--map-root-user", "--net")
 TITLES = {
     "sotto": "sotto",
     "dropin": "sotto's glog drop-in",
@@ -21,6 +23,7 @@ TITLES = {
     "spdlog": "spdlog",
     "glog": "glog",
     "abseil": "Abseil",
+    "tracy": "Tracy",
 }
 OWN = frozenset(("sotto", "dropin", "spdlog-dropin"))
 # What the Meson and CMake packages define, for a library that was built as its users are.
@@ -85,6 +88,18 @@ def _quill(prefix: Path | None) -> Library | None:
     return Library(".".join(re.findall(r"Version(?:Major|Minor|Patch)\{(\d+)", header.read_text())))
 
 
+def _tracy(prefix: Path | None) -> Library | None:
+    """Its client listens and broadcasts, so it takes part only if it can have no network."""
+    if not prefix or not shutil.which(WITHOUT_NETWORK[0]):
+        return None
+    if subprocess.run([*WITHOUT_NETWORK, "true"], capture_output=True, check=False).returncode != 0:
+        return None
+    for library in prefix.glob("lib/libTracyClient.so.*.*.*"):
+        version = library.name.removeprefix("libTracyClient.so.")
+        return Library(version, ("-DTRACY_ENABLE", "-DTRACY_IMPORTS"), ("-lTracyClient",))
+    return None
+
+
 def _sotto(fmt: Library, tree: Path, folder: str, header: str, *dialect: str) -> Library | None:
     if not (tree / folder / header).exists():
         return None
@@ -125,6 +140,7 @@ def find(prefix: Path | None, skipped: Collection[str], tree: Path = ROOT) -> Li
         "quill": _quill(prefix),
         "spdlog": _pkg_config(prefix, "spdlog"),
         "glog": _glog(prefix),
+        "tracy": _tracy(prefix),
         "abseil": _pkg_config(
             prefix, "absl_log", "absl_vlog_is_on", "absl_log_initialize", "absl_log_sink_registry"
         ),

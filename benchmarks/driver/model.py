@@ -14,6 +14,7 @@ COLUMNS = {
     "spdlog": "spdlog",
     "glog": "glog",
     "abseil": "Abseil",
+    "tracy": "Tracy",
     "limit": "no logger",
     "fmt": "plain fmt",
 }

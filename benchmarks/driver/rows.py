@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from . import runs, scaling_rows
+from . import runs, scaling_rows, span_rows
 from .build import SMALLEST_LIBRARY, SMALLEST_PROGRAM
 from .jobs import AddedSize, CompileTime, Job, Numbers, ObjectSize, Run, Tail
 from .model import BEST, RATE, Figure, Row, Target, for_each, row_of
@@ -396,6 +396,7 @@ GROUPS: dict[str, Callable[[], Iterator[Row]]] = {
     "idle": _idle,
     "messages": _messages,
     "contexts": _contexts,
+    "spans": span_rows.spans,
     "shared": _shared,
     "recorder": _recorder,
     "live": _live,
