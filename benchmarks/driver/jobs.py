@@ -275,7 +275,7 @@ class Spans:
         return 3
 
     def measure(self, build: Build) -> Figures:
-        parent = "/dev/shm" if self.is_recorded else build.folder
+        parent = Path("/dev/shm") if self.is_recorded else build.folder
         with tempfile.TemporaryDirectory(prefix="logs-", dir=parent) as folder:
             variables = (
                 {"SOTTO_LOG": "off", "SOTTO_RECORD": "info", "SOTTO_RECORD_FILE": f"{folder}/log"}
