@@ -160,6 +160,25 @@ TEST_CASE("conditions follow contexts, tasks and calls to other threads") {
   CHECK(log.take() == texts{"read() -> 1", "inside", "in the task"});
 }
 
+TEST_CASE("a long call does not end in a later sink, which asks for another request") {
+  support::session log(support::each_mode());
+  const auto begin_for = [](const char* name) {
+    const sotto::scoped_field user("user", name);
+    SOTTO_CALL_TRACE(call, DEBUG, name);
+    return call;
+  };
+  sotto::call_trace long_call;
+  {
+    const sotto::capture ann({.spec = "off,[user=ann]=debug"});
+    long_call = begin_for("ann");
+  }
+  for (int i = 0; i < 40; ++i) const sotto::capture passing({.spec = "off"});
+  const sotto::capture bob({.spec = "off,[user=bob]=debug"});
+  begin_for("bob").reply(1);
+  long_call.reply(2);
+  CHECK(bob.messages() == texts{"bob() -> 1"});
+}
+
 TEST_CASE("records whose place is given at run time obey conditions") {
   struct : sotto::relay::target {
     void write_queued(const sotto::record&, std::uint8_t) override {}
