@@ -67,4 +67,7 @@ CHILD_SCENARIO(glog_string_when_off) {
 CHILD_SCENARIO(glog_two_places) {
   LOG(INFO) << "first";
   LOG(INFO) << "second";
+  if (args.empty()) return;
+  FLAGS_log_backtrace_at = args[0];
+  LOG(INFO) << "third";
 }

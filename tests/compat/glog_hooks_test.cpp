@@ -171,6 +171,8 @@ TEST_CASE("log_backtrace_at adds frames to the statement that it names") {
   CHECK_THAT(log(" app.cc:12"),
              ContainsSubstring("] first\n") && ContainsSubstring("] second (stacktrace:\n"));
   CHECK_THAT(log("other.cc:12"), !ContainsSubstring("stacktrace"));
+  CHECK_THAT(support::run_scenario("glog_two_places", {.args = {"app.cc:15"}}).err,
+             ContainsSubstring("] third (stacktrace:\n"));
 }
 
 TEST_CASE("log_utc_time leaves the local zone out of the prefix") {

@@ -8,6 +8,8 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
+#include <string>
 
 #include "flags.hpp"
 
@@ -34,11 +36,14 @@ SOTTO_DETAIL_INLINE glog_fingerprint fingerprint_of_flags() noexcept {
     std::uint64_t word = 1;
     return ((word = 2 * word + each), ...);
   };
+  const std::size_t place = SOTTO_DETAIL_LIKELY(FLAGS_log_backtrace_at.empty())
+                                ? 0
+                                : std::hash<std::string>()(FLAGS_log_backtrace_at);
   return {{pair(FLAGS_v, FLAGS_minloglevel), pair(FLAGS_stderrthreshold, FLAGS_logbuflevel),
            pair(FLAGS_logbufsecs, FLAGS_max_log_size),
-           bits(FLAGS_logtostderr, FLAGS_logtostdout, FLAGS_alsologtostderr, FLAGS_colorlogtostderr,
-                FLAGS_colorlogtostdout, FLAGS_log_prefix, FLAGS_log_year_in_prefix,
-                FLAGS_log_utc_time)}};
+           pair(place, bits(FLAGS_logtostderr, FLAGS_logtostdout, FLAGS_alsologtostderr,
+                            FLAGS_colorlogtostderr, FLAGS_colorlogtostdout, FLAGS_log_prefix,
+                            FLAGS_log_year_in_prefix, FLAGS_log_utc_time))}};
 }
 
 using glog_fingerprint_copy = std::atomic<std::uint64_t>[glog_fingerprint::size];

@@ -54,8 +54,7 @@ class file_helper {
   // A file that could not be opened is tried again.
   void write(const memory_buf_t& text) {
     if (!file_) reopen(false);
-    if (std::fwrite(text.data(), 1, text.size(), file_) != text.size())
-      fail("Failed writing to file ");
+    if (!os::fwrite_bytes(text.data(), text.size(), file_)) fail("Failed writing to file ");
   }
 
   void flush() {

@@ -45,6 +45,11 @@ void call_around_forks(void (*before)(), void (*in_child)()) noexcept;
 bool try_flush(std::FILE* file) noexcept;
 void flush_without_lock(std::FILE* file) noexcept;
 
+// Returns whether it wrote them all.
+inline bool fwrite_bytes(const void* bytes, std::size_t size, std::FILE* file) {
+  return std::fwrite(bytes, 1, size, file) == size;
+}
+
 // True if it fails.
 inline bool fopen_s(std::FILE** file, const filename_t& path, const filename_t& mode) {
   return (*file = std::fopen(path.c_str(), mode.c_str())) == nullptr;
