@@ -8,6 +8,7 @@
 #include <atomic>
 #include <chrono>
 #include <csignal>
+#include <cstdlib>
 #include <deque>
 #include <filesystem>
 #include <map>
@@ -304,6 +305,37 @@ TEST_CASE("a process that is stopped while it renumbers holds up no other's stat
   close(lock);
   CHECK(child.wait().err.empty());
   for (int i = 0; i < 4; ++i) expected.push_back(full_record(i));
+  CHECK(folder.lines() == expected);
+  CHECK(folder.names().size() == expected.size());
+}
+
+// No file's mode stops root.
+CHILD_SCENARIO(fills_files_unprivileged) {
+  if (geteuid() == 0 && setuid(65534) != 0) std::abort();
+  for (int i = 0; i < 4; ++i) SOTTO_INFO("{}", full_record(i));
+}
+
+TEST_CASE(
+    "a lock file that another user has left costs no record, and is named if it is in the way") {
+  const bool is_readable = GENERATE(true, false);
+  const log_folder folder;
+  fs::permissions(folder.path(), fs::perms::all);
+  strings expected = write_series(folder, 2);
+  for (int i = 0; i < 4; ++i) expected.push_back(full_record(i));
+  const std::string lock = folder / ".app.log.sotto-lock";
+  support::write_file(lock, "");
+  fs::permissions(lock, static_cast<fs::perms>(is_readable ? 0444 : 0));
+  const auto child = support::run_scenario("fills_files_unprivileged",
+                                           folder.options({{"SOTTO_FILE_SIZE", "16B"}}));
+  CAPTURE(is_readable, child);
+  CHECK(child.status == 0);
+  CHECK(support::lines_of(child.err).size() == (is_readable ? 0 : 1));
+  if (!is_readable) {
+    CHECK_THAT(child.err, support::ContainsSubstring(lock + ": Permission denied"));
+    fs::remove(lock);
+    support::run_scenario("fills_files", folder.options({{"SOTTO_FILE_SIZE", "16B"}}, {"1"}));
+    expected.push_back(full_record(0));
+  }
   CHECK(folder.lines() == expected);
   CHECK(folder.names().size() == expected.size());
 }

@@ -36,9 +36,11 @@ class finished_files {
   void await_tidying(int patience_ms) { tidying_.await(std::int64_t{patience_ms} + call_delay_ms); }
 
   // Warns of an errno value other than 0, unless the last such warning was for the same log.
-  SOTTO_DETAIL_COLD void report(std::string_view log, int error) {
+  // `culprit` is the path that gave the error, if that is not one of the log's own.
+  SOTTO_DETAIL_COLD void report(std::string_view log, int error, std::string_view culprit = {}) {
     if (error == 0 || last_reported_.exchange(hash_text(log)) == hash_text(log)) return;
-    warn({"cannot rename or delete the old files of ", log, ": ", error_text(error)});
+    warn({"cannot rename or delete the old files of ", log, ": ", culprit,
+          culprit.empty() ? "" : ": ", error_text(error)});
   }
 
   SOTTO_DETAIL_COLD void after_fork() noexcept {

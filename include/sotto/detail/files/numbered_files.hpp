@@ -33,7 +33,13 @@ class numbering_task final : public file_task {
         finished_(finished) {}
 
   SOTTO_DETAIL_COLD int run() override {
-    if (!lock_.try_lock(permissions_)) return deadline::poll_ms;
+    const int error = lock_.try_lock(permissions_);
+    if (error == EBUSY) return deadline::poll_ms;
+    if (error != 0) {
+      // The files go on waiting, since two processes that renumber at once could overwrite one.
+      finished_.report(series_.live, error, lock_.path());
+      return job::done;
+    }
     finished_.report(series_.live, series_.renumber(series_.list(), false));
     finished_.report(series_.live, series_.prune(keep_));
     lock_.unlock();
@@ -101,7 +107,7 @@ class numbered_files {
   }
 
   SOTTO_DETAIL_COLD int move_live_file(int permissions) {
-    if (lock_file lock(series_.lock_path()); lock.try_lock(permissions)) {
+    if (lock_file lock(series_.lock_path()); lock.try_lock(permissions) == 0) {
       if (const numbered_series::listing found = series_.list(effort::quick);
           found.error != E2BIG) {
         const int error = series_.renumber(found, true);
