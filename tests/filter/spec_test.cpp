@@ -250,6 +250,7 @@ TEST_CASE("an entry that was meant for a channel, a folder or everything says wh
                                                        {"src/net = 2", "'src/net/*=2'"},
                                                        {"v=2", "write '2'"},
                                                        {"all=debug", "write 'debug'"},
+                                                       {"root=debug", "write 'debug'"},
                                                        {"LEVEL=debug", "write 'debug'"}};
   for (const auto& [spec, advice] : cases) {
     const auto child = run_with("logs_on_a_channel", {{"SOTTO_LOG", spec}});

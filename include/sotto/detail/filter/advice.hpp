@@ -10,11 +10,12 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// As in `v=2`, `all=debug` and `level=debug`, which other loggers take.
+// As in `v=2`, `all=debug`, `root=debug` and `level=debug`, which other loggers take.
 SOTTO_DETAIL_COLD bool is_word_for_everything(std::string_view path) noexcept {
   return is_one_of(
       "v|-v|--v|verbose|verbosity|all|level|loglevel|log_level|log-level|log.level|--log-level|"
-      "logging.level",
+      "logging.level|root|root.level|rootLogger|rootLogger.level|log4j.rootLogger|"
+      "logging.level.root",
       path);
 }
 
