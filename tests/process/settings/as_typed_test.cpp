@@ -122,8 +122,10 @@ TEST_CASE("numbers are read as people type them, and unclear ones are refused") 
       {"SOTTO_FILE_AGE", {"2w", "14 Days", "\"14d\"", "1w 7d", "336h"}, is("file_age", 14 * day)},
       {"SOTTO_FILE_AGE", {"1y", "12mo", "12 months"}, is("file_age", 365 * day + day / 4)},
       {"SOTTO_FILE_AGE", {"1h30m", "90min", "1.5h", "89m60s"}, is("file_age", 90 * minute)},
-      {"SOTTO_FILE_AGE", {"0", "off", "forever"}, is("file_age", 0)},
+      {"SOTTO_FILE_AGE", {"0", "0s", "off", "forever"}, is("file_age", 0)},
       {"SOTTO_FILE_AGE", {"6M", "6m", "1.5 m", "1y6m", "6m2w"}, keeps_all, "min for minutes"},
+      {"SOTTO_FILE_AGE", {"6MS", "6 ms", "0.5s", "1us"}, keeps_all, "under a second"},
+      {"SOTTO_FILE_AGE", {"1s", "1000ms"}, is("file_age", 1000)},
       {"SOTTO_FILE_AGE", {"1.000d", "1.095 days"}, keeps_all, "without a dot"},
       {"SOTTO_FILE_AGE", {"0.125d"}, is("file_age", day / 8)},
       {"SOTTO_FILE_AGE", {"7", "1h30", "-7d", "soon", "999y"}, keeps_all, "with a unit"},
@@ -153,13 +155,20 @@ TEST_CASE("paths are read as a shell would read them") {
       {"SOTTO_FILE", {"app-%F.log"}, is("file", "/app-%Y-%m-%d.log")},
       {"SOTTO_FILE", {"app.$$.log"}, is("file", "/app.%p.log")},
       {"SOTTO_FILE", {"run #2/100%$.log"}, is("file", "/run #2/100%$.log")},
+      {"SOTTO_FILE",
+       {"a.log # why", "a.log #why", "a.log\t## it's why", "'a.log' #why not"},
+       is("file", "/a.log")},
+      {"SOTTO_FILE", {"my #logs/a.log"}, is("file", "/my #logs/a.log")},
+      {"SOTTO_FILE", {"'a # b'", "\"a # b\" # why"}, is("file", "/a # b")},
+      {"SOTTO_FILE", {"ann's.log # why"}, is("file", "/ann's.log")},
+      {"SOTTO_FILE", {"2.log"}, is("file", "/2.log")},
       {"SOTTO_FILE", {"./off"}, is("file", "/./off")},
       {"SOTTO_FILE", {"off", "none", "false"}, is("file", "")},
       {"SOTTO_FILE",
        {"stdout", "-", "\"STDOUT\""},
        is("file", "") + is("console", console_target::standard_output)},
       {"SOTTO_FILE", {"stderr"}, is("file", "") + is("console", console_target::standard_error)},
-      {"SOTTO_FILE", {"true", "syslog"}, "", "the path of a file"},
+      {"SOTTO_FILE", {"true", "syslog", "1", "2"}, "", "the path of a file"},
       {"SOTTO_FILE", {"$LOGS/a.log", "${LOGS}/a.log"}, "", "LOGS is not set"},
       {"SOTTO_FILE", {"a-$(date +%F).log", "~bob/a.log"}, "", "only a shell"},
       {"SOTTO_FILE", {"a-%y%m%d.log", "a-%Y%d.log", "a-%F-%M.log"}, "", "a dated name"},
@@ -167,7 +176,8 @@ TEST_CASE("paths are read as a shell would read them") {
       {"SOTTO_FILE", {"\"a.log"}, "", "without quotes"},
       {"SOTTO_WATCH", {"~/spec"}, is("watch", "/home/ann/spec")},
       {"SOTTO_RECORD_FILE", {"off"}, is("record_file", "")},
-      {"SOTTO_RECORD_FILE", {"stdout"}, "", "the path of a file"},
+      {"SOTTO_RECORD_FILE", {"stdout", "2"}, "", "the path of a file"},
+      {"SOTTO_RECORD_FILE", {"~/a.sotto # why"}, is("record_file", "/home/ann/a.sotto")},
   });
 }
 
@@ -179,6 +189,7 @@ TEST_CASE("fields are read as people type them") {
        is("fields", "a=1\nb=2")},
       {"SOTTO_FIELDS", {"a=x y b=", R"(a="x y",b="")"}, is("fields", "a=x y\nb=")},
       {"SOTTO_FIELDS", {R"(a="x, y=z # w" b=it's)"}, is("fields", "a=x, y=z # w\nb=it's")},
+      {"SOTTO_FIELDS", {"a='x #y z' #why"}, is("fields", "a=x #y z")},
       {"SOTTO_FIELDS", {"run=app --x=1 /?y=2"}, is("fields", "run=app --x=1 /?y=2")},
       {"SOTTO_FIELDS", {"prod", R"({"a":"1"})", "=1"}, "", "entry 1 is not key=value"},
   });
@@ -206,7 +217,7 @@ TEST_CASE("however the keys to redact are listed, each is hidden") {
   });
 }
 
-TEST_CASE("a key that is written as a path, a regular expression or a glob is hidden") {
+TEST_CASE("a key that is written as words, a path, a regular expression or a glob is hidden") {
   const auto hides = [](std::string_view list, std::string_view key) {
     buffer items;
     append_item(items, item_role::key, key);
@@ -222,10 +233,12 @@ TEST_CASE("a key that is written as a path, a regular expression or a glob is hi
     CHECK(hides(list, "password"));
     CHECK_FALSE(hides(list, "user"));
   }
-  for (const char* list : {"{access,refresh}_token", "(access|refresh)_token", R"(\w+_token)",
-                           "[a-z]+_token", "access[_-]?token"}) {
+  for (const char* list :
+       {"{access,refresh}_token", "(access|refresh)_token", R"(\w+_token)", "[a-z]+_token",
+        "access[_-]?token", "ACCESS TOKEN", "password, access\ttoken"}) {
     CAPTURE(list);
     CHECK(hides(list, "access_token"));
+    CHECK(hides(list, "Access Token"));
     CHECK_FALSE(hides(list, "user"));
   }
 }

@@ -120,11 +120,12 @@ class redactor {
     return false;
   }
 
-  // Leaves out `_` and `-`, unless the name has nothing else. The result may lie in `storage`.
+  // Leaves out `_`, `-` and blanks, unless the name has nothing else. The result may lie in
+  // `storage`.
   SOTTO_DETAIL_OUTLINE static std::string_view without_separators(std::string_view name,
                                                                   fmt::memory_buffer& storage) {
     for (const char c : name) {
-      if (c != '_' && c != '-') storage.push_back(c);
+      if (c != '_' && c != '-' && !is_blank(c)) storage.push_back(c);
     }
     return storage.size() == 0 ? name : std::string_view(storage.data(), storage.size());
   }

@@ -91,12 +91,15 @@ struct timeout_rule : number_rule {
 struct age_rule : number_rule {
   age_rule() noexcept : number_rule(0, 36'500 * 86'400'000LL, "from 0 to 36500 days") {}
 
-  // A guess that is too short would delete files, so 7, 6M and 1.000d are refused.
+  // A guess that is too short would delete files, so 7, 6M, 6MS and 1.000d are refused.
   static bool read(std::string_view text, std::int64_t& value, std::string& cause) {
     if (means_off(text) || means_unlimited(text)) return true;
     const auto length = parse_duration(text, lone_m::is_refused);
     if (!length && parse_duration(text))
       return refuse(cause, {"'", text, "' is unclear: write min for minutes, or mo for months"});
+    if (length && *length != 0 && *length < length_of_unit("s"))
+      return refuse(cause,
+                    {"'", text, "' is under a second: write min for minutes, or mo for months"});
     // A dot before three digits groups thousands in much of the world.
     if (const std::size_t dot = text.find('.'); length && dot != 0 && dot < text.size() &&
                                                 text[0] != '0' &&

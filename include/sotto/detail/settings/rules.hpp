@@ -37,16 +37,26 @@ SOTTO_DETAIL_COLD bool means_unlimited(std::string_view text) noexcept {
   return is_one_of("unlimited|-1|all|inf|infinite|infinity|forever|max|nolimit|no limit", text);
 }
 
+// Whether the first word is only '#' and letters. So "#2" and "#logs/a.log" are parts of a value.
+SOTTO_DETAIL_COLD bool starts_comment(std::string_view text) noexcept {
+  while (!text.empty() && (text[0] == '#' || is_letter(text[0]))) text.remove_prefix(1);
+  return text.empty() || is_blank(text[0]);
+}
+
 // What a rule does unless it says otherwise.
 struct basic_rule {
   // Takes off what an env-file leaves around a value: a closing comment, and quotes.
   SOTTO_DETAIL_COLD static std::string_view unwrap(std::string_view text) noexcept {
-    bool is_in_quotes = false;
-    for (std::size_t i = 1; i < text.size(); ++i) {
-      is_in_quotes = is_in_quotes != (text[i - 1] == '"');
-      const bool stands_alone =
-          is_blank(text[i - 1]) && (i + 1 == text.size() || is_blank(text[i + 1]));
-      if (text[i] == '#' && stands_alone && !is_in_quotes) text = trim(text.substr(0, i));
+    char quote = 0;  // the one that is open; a ' within a value is an apostrophe
+    for (std::size_t i = 0; i < text.size(); ++i) {
+      const char c = text[i];
+      if (quote != 0) {
+        if (c == quote) quote = 0;
+      } else if (c == '"' || (c == '\'' && (i == 0 || text[i - 1] == '='))) {
+        quote = c;
+      } else if (c == '#' && i != 0 && is_blank(text[i - 1]) && starts_comment(text.substr(i))) {
+        text = trim(text.substr(0, i));
+      }
     }
     return trim(unquoted(text));
   }

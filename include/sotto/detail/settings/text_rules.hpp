@@ -104,13 +104,16 @@ struct keys_rule : basic_rule {
 };
 
 struct path_rule : basic_rule {
-  // A file that has the name of one of these words is written as ./off.
+  // A file that has the name of one of these words is written as ./off. Whoever writes a bare
+  // number means a descriptor or a level.
   SOTTO_DETAIL_COLD static bool read(std::string_view text, std::string& value,
                                      std::string& cause) {
     if (means_off(text)) return true;
-    if (means_on(text) || is_one_of("-|stdin|stdout|stderr|syslog|journal|journald", text))
+    if (means_on(text) || leading_digits(text) == text.size() ||
+        is_one_of("-|stdin|stdout|stderr|syslog|journal|journald", text)) {
       return refuse(cause,
                     {"it takes the path of a file; write ./", text, " for one of that name"});
+    }
     cause = expand_path(text, value);
     return cause.empty();
   }
