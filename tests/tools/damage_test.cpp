@@ -1,4 +1,4 @@
-// Cut and corrupt recordings. The offsets are those of docs/recording-format.md.
+// Cut and corrupt recordings. The offsets are those of docs/internals/recording-format.md.
 #include <sys/stat.h>
 
 #include <algorithm>

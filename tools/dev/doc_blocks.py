@@ -28,7 +28,7 @@ class Block:
 def chosen_pages() -> list[Path]:
     """The pages that the command line names, or else all of them."""
     named = [Path(name).resolve() for name in sys.argv[1:]]
-    return named or [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
+    return named or [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 def blocks_in(page: Path) -> list[Block]:

@@ -1,4 +1,4 @@
-// What the writer and the reader of compact logs agree on. docs/compact-format.md is the
+// What the writer and the reader of compact logs agree on. docs/internals/compact-format.md is the
 // specification: a released version never changes.
 //
 //   +--------+---------+----------+------+--------+-------------+---------+

@@ -1,5 +1,5 @@
-// The layout of a flight recording. docs/recording-format.md is its specification: a released
-// version never changes.
+// The layout of a flight recording. docs/internals/recording-format.md is its specification: a
+// released version never changes.
 //
 //   +--------+-------+-----------+--------+--------+-----+------------+
 //   | header | sites | directory | page 0 | page 1 | ... | span slots |
