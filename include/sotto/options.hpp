@@ -54,8 +54,8 @@ struct sink_options {
   std::string spec{};
 
   // Needs a spec. The sink claims the statements that an entry with a path or a channel matches, at
-  // every level, and gets no others. Those reach only the sinks that claim them and the flight
-  // recorder, except that a FATAL also goes where it would have gone.
+  // every level, and gets no others. Those reach the sinks that claim them, the flight recorder
+  // and `sotto tail`, but no other output. A FATAL also goes where it would have gone.
   bool exclusive = false;
 };
 
