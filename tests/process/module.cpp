@@ -1,7 +1,7 @@
 #include "module.hpp"
 
+#include <sotto/call_trace.hpp>
 #include <sotto/detail/platform/clock.hpp>
-#include <sotto/log.hpp>
 
 #include "inline_statement.hpp"
 
@@ -19,4 +19,9 @@ void ENTRY(request what, int number) {
       SOTTO_INFO("plugin {}", number).with("literal key", "literal");
     }
   }
+}
+
+extern "C" [[gnu::visibility("default")]] void begin_call(sotto::call_trace& out, int number) {
+  SOTTO_CALL_TRACE(call, INFO, "call", number);
+  out = std::move(call);
 }

@@ -1,4 +1,4 @@
-// The one function of module.cpp, which is built as a linked library and as two plugins.
+// The entry of module.cpp, which is built as a linked library and as two plugins.
 #pragma once
 
 #include <dlfcn.h>

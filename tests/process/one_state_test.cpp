@@ -2,6 +2,7 @@
 #include <array>
 #include <chrono>
 #include <iostream>
+#include <sotto/call_trace.hpp>
 #include <sotto/detail/platform/module.hpp>
 #include <sotto/log.hpp>
 #include <thread>
@@ -97,6 +98,31 @@ TEST_CASE("each module's copy of an inline function follows the spec") {
   const auto env = logging_to(folder / "log", support::each_mode_name());
   CHECK(support::run_scenario("modules_share_an_inline_function", {.env = env}).status == 0);
   CHECK(support::read_lines(folder / "log") == texts{"0", "1", "2", "6", "7", "8"});
+}
+
+CHILD_SCENARIO(calls_outlive_their_plugin) {
+  sotto::set_spec("info");  // A plugin that made the state would stay loaded.
+  std::array<sotto::call_trace, 3> calls;
+  int number = 0;
+  for (sotto::call_trace& call : calls) {
+    void* const plugin = open_plugin(plugin_path("first"));
+    reinterpret_cast<void (*)(sotto::call_trace&, int)>(dlsym(plugin, "begin_call"))(call,
+                                                                                     number++);
+    dlclose(plugin);
+  }
+  std::cout << (is_mapped(plugin_path("first")) ? "mapped" : "unmapped");
+  sotto::set_spec("off");
+  for (sotto::call_trace& call : calls) call.reply(true);
+}
+
+TEST_CASE("a traced call keeps the route that it began with, even if its plugin is loaded anew") {
+  const support::scratch_folder folder;
+  const auto env = logging_to(folder / "log", support::each_mode_name());
+  const auto child = support::run_scenario("calls_outlive_their_plugin", {.env = env});
+  CHECK(child.status == 0);
+  CHECK(child.out == "unmapped");
+  CHECK(support::read_lines(folder / "log") ==
+        texts{"call(0) -> true", "call(1) -> true", "call(2) -> true"});
 }
 
 TEST_CASE("an entry applies to a plugin that is loaded later") {

@@ -32,7 +32,7 @@ class draft {
   static constexpr int no_error = -1;
 
   route destination = 0;
-  const call_site* call = nullptr;  // null if the site is self-described
+  const call_site* call = nullptr;  // null if the site is self-described, or in a call trace
   site_id site = self_described;
   int error = no_error;    // an errno value whose text is to end the message
   bool streaming = false;  // operands go through the stream, which may hold a manipulator's state

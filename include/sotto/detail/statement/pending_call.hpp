@@ -30,12 +30,10 @@ struct trace_ticket {
 
 // A call that has begun. One call_trace owns it, so it has no lock. It holds a copy of the draft's
 // items and not the draft, since calls may begin on one thread and end on another, and drafts that
-// went with them would pile up in the pool of the second.
+// went with them would pile up in the pool of the second. It holds the route and not the call
+// site, which is freed if its plugin is loaded anew.
 struct pending_call {
-  const call_site& call;
-  // This is the route if a condition added to it, and otherwise 0. The variant that held that route
-  // may serve another condition by the time that the call ends.
-  route conditional_route;
+  route destination;
   site_id site;
   std::string items;  // the scopes in force when the call began, then "name(arguments) -> "
   int exceptions_in_flight = std::uncaught_exceptions();
@@ -129,18 +127,13 @@ SOTTO_DETAIL_OUTLINE pending_call* begin_call(const call_site& call, encoded_ite
   record->extend_text("(");
   add_typed_list(*record, arguments...);
   record->extend_text(") -> ");
-  const kept_call& kept = *call.kept;
-  return new pending_call{*kept.base, kept.base != &kept ? record->destination : 0, record->site,
-                          std::string(record->items())};
+  return new pending_call{record->destination, record->site, std::string(record->items())};
 }
 
 // Returns a draft of this thread's that holds the call so far, and the time that it has taken.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* resume_draft(const pending_call& pending) noexcept {
   const auto taken = std::chrono::steady_clock::now() - pending.start;
-  const route destination = pending.conditional_route != 0
-                                ? pending.conditional_route
-                                : pending.call.destination.load(std::memory_order_relaxed);
-  draft& record = this_producer().take_draft(&pending.call, pending.site, destination);
+  draft& record = this_producer().take_draft(nullptr, pending.site, pending.destination);
   item_reader items(pending.items);
   for (item each{}; items.read(each);)
     each.visit([&](auto value) { record.add(each.role, value); });
