@@ -87,6 +87,17 @@ TEST_CASE("the watched file is in force from the first statement, however it was
   CHECK(child.err.empty());
 }
 
+CHILD_SCENARIO(prints_spec) { fmt::print("{}", sotto::get_spec()); }
+
+TEST_CASE("a '#' in a condition's quoted value begins no comment") {
+  const support::scratch_folder folder;
+  write_file(folder / "spec", GENERATE("[room='#1']=3", "[room='#1']=3 # it's [a='#2']",
+                                       "SOTTO_LOG=\"[room='#1']=3\"#why"));
+  const auto child = support::run_scenario("prints_spec", watching(folder));
+  CHECK(child.out == "[room='#1']=3");
+  CHECK(child.err.empty());
+}
+
 CHILD_SCENARIO(edits_the_spec) {
   const std::string& how = args.at(0);
   fs::create_directory("v1");

@@ -20,6 +20,28 @@ struct field_condition {
 
 constexpr bool is_quote(char c) { return c == '"' || c == '\''; }
 
+// Is shown the characters of one line in turn, and tells which are in a condition's quoted value.
+// There, a separator or a '#' is only text.
+class quote_tracker {
+ public:
+  constexpr bool is_quoted(char c) {
+    if (quote_ != 0) {
+      if (c == quote_) quote_ = 0;
+    } else if (is_quote(c) && is_in_brackets_ && previous_ == '=') {
+      quote_ = c;
+    } else if (c == '[' || c == ']' || c == ',' || c == ';') {
+      is_in_brackets_ = c == '[';
+    }
+    if (!is_blank(c)) previous_ = c;
+    return quote_ != 0;
+  }
+
+ private:
+  bool is_in_brackets_ = false;
+  char quote_ = 0;     // that has opened the value
+  char previous_ = 0;  // the last character that was not a blank
+};
+
 // Returns the index of the '[' that opens the entry's condition, or npos. A bracket that closes
 // before the first '=' is part of a path or a channel.
 constexpr std::size_t start_of_condition(std::string_view entry) {

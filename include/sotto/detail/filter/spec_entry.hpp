@@ -205,24 +205,11 @@ constexpr spec_entry parse_entry(std::string_view text) {
 template <class Visit>
 constexpr void for_each_entry(std::string_view spec, Visit visit) {
   std::size_t start = 0;
-  bool is_in_brackets = false;
-  char quote = 0;     // that has opened a condition's value, in which ',' and ';' are text
-  char previous = 0;  // the last character that was not a blank
+  quote_tracker quotes;
   for (std::size_t end = 0; end <= spec.size(); ++end) {
     const char c = end < spec.size() ? spec[end] : '\n';
-    if (c != '\n' && c != '\r' && (quote != 0 || (c != ',' && c != ';'))) {
-      if (quote != 0) {
-        if (c == quote) quote = 0;
-      } else if (is_quote(c) && is_in_brackets && previous == '=') {
-        quote = c;
-      } else if (c == '[' || c == ']') {
-        is_in_brackets = c == '[';
-      }
-      if (!is_blank(c)) previous = c;
-      continue;
-    }
-    is_in_brackets = false;
-    quote = 0;
+    if (c != '\n' && c != '\r' && (quotes.is_quoted(c) || (c != ',' && c != ';'))) continue;
+    quotes = {};
     const std::string_view text = trim(spec.substr(start, end - start));
     if (!text.empty()) visit(parse_entry(text));
     start = end + 1;

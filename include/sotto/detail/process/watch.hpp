@@ -35,11 +35,18 @@ struct watched_content {
   bool is_special = false;  // it is not a regular file, and was not read
 };
 
+SOTTO_DETAIL_COLD std::string_view without_comment(std::string_view line) noexcept {
+  quote_tracker quotes;
+  std::size_t end = 0;
+  while (end < line.size() && (quotes.is_quoted(line[end]) || line[end] != '#')) ++end;
+  return line.substr(0, end);
+}
+
 // A line may be copied from a script, an env-file or a unit file, as in `export SOTTO_LOG="debug"`.
 // Returns the part of it that is a spec.
 SOTTO_DETAIL_COLD std::string_view spec_in_line(std::string_view line) noexcept {
   constexpr std::string_view name = "SOTTO_LOG";
-  line = trim(line.substr(0, line.find('#')));
+  line = trim(without_comment(line));
   if (line.starts_with("Environment=")) line = trim(line.substr(line.find('=') + 1));
   line = unquoted(line);
   const std::size_t at = line.find(name);
