@@ -106,6 +106,28 @@ TEST_CASE("only a span whose block an exception ends is marked as unwound") {
                                               "||cleanup|span_begin=C", "||cleanup|span_end=C us"});
 }
 
+TEST_CASE("a span has the process's fields, and no secret") {
+  logged_lines log;
+  REQUIRE_FALSE(sotto::configure({.fields = "env=test", .redact = "token,span_parent"}));
+  // Only a thread that has been logging for a while writes straight into its queue.
+  for (int round = 0; round < 4; ++round) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    {
+      SOTTO_SPAN(INFO, "plain {}", 1).with("n", 2);
+      SOTTO_SPAN(INFO, "child");
+    }
+    { SOTTO_SPAN(INFO, "secret").with("token", "abc"); }
+    CHECK(with_plain_ids(log.take()) ==
+          strings{"||plain 1|env=test n=2 span_begin=A",
+                  "||child|env=test span_begin=B span_parent=[redacted]",
+                  "||child|env=test span_end=B span_parent=[redacted] us",
+                  "||plain 1|env=test n=2 span_end=A us",
+                  "||secret|env=test token=[redacted] span_begin=C",
+                  "||secret|env=test token=[redacted] span_end=C us"});
+  }
+  REQUIRE_FALSE(sotto::configure({.fields = "", .redact = ""}));
+}
+
 TEST_CASE("a span's time covers its block") {
   logged_lines log;
   const auto before = std::chrono::steady_clock::now();

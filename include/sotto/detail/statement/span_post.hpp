@@ -75,16 +75,18 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE span_pool* span_pool_of(producer& self) n
   return SOTTO_DETAIL_LIKELY(pool && pool->epoch == epoch) ? pool : renew_span_pool(self, epoch);
 }
 
-// Returns false if the record must take the slow path.
+// Returns false if the record must take the slow path. If the producer `edits`, the caller must
+// have found no secret in the record, and `lead` is the process's fields.
 template <bool IsEnd>
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post_span(producer& self, const span_pool& pool,
                                                           const span_state& span,
                                                           const span_fields<IsEnd>& fields,
-                                                          span_moment now) noexcept {
+                                                          span_moment now,
+                                                          std::string_view lead = {}) noexcept {
   const std::string_view content = span.content->items();
   const route destination = span.content->destination;
   const site_id site = span.content->site;
-  const std::size_t size = content.size() + fields.size();
+  const std::size_t size = lead.size() + content.size() + fields.size();
   const bool is_recorded = (destination & to_recorder) != 0;
   if (!IsEnd && is_recorded &&
       SOTTO_DETAIL_UNLIKELY(!span.slot || span.recording.get() != pool.recording ||
@@ -92,11 +94,11 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post_span(producer& self, const 
     return false;
   }
   if (SOTTO_DETAIL_UNLIKELY(now.stamp == 0)) return false;
-  char* const items = begin_record(self, destination, site, size);
+  char* const items = begin_edited_record(self, destination, site, size);
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
   // These records are longer than the two lines that the ring asks for ahead of each.
   prefetch_for_writing<2048 + 128>(items);
-  fields.write(copy_bytes(items, content));
+  fields.write(copy_bytes(copy_bytes(items, lead), content));
   if (!is_recorded) {
     publish_queued(self, items, now.stamp);
     return true;
@@ -105,20 +107,32 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post_span(producer& self, const 
   publish_recorded_at(self, destination, items, time, now.stamp);
   if constexpr (!IsEnd) {
     // A copy of the record itself would have to wait for the stores that have just made it.
-    fields.write(copy_bytes(span.slot->start_filling(), content));
+    fields.write(copy_bytes(copy_bytes(span.slot->start_filling(), lead), content));
     span.slot->finish_filling(fields.id, pool.thread, site, time, size);
   }
   return true;
 }
 
+// Serves a thread that `edits`, and any record that cannot go straight into a ring. The span's own
+// keys are searched too, since the settings may name them as secrets.
 template <bool IsEnd>
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_span(producer& self, span_state& span,
-                                                         std::uint64_t id, double microseconds,
-                                                         bool is_unwound) {
-  const span_fields<IsEnd> fields{id, span.parent, microseconds, is_unwound};
-  char items[fields.size_limit];
-  fields.write(items);
-  (IsEnd ? submit_span_end : submit_span_beginning)(self, span, {items, fields.size()});
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void edit_or_submit_span(producer& self, span_state& span,
+                                                                 span_moment now,
+                                                                 double microseconds,
+                                                                 bool is_unwound) {
+  const span_fields<IsEnd> fields{span.id.load(std::memory_order_relaxed), span.parent,
+                                  microseconds, is_unwound};
+  char room[fields.size_limit];
+  fields.write(room);
+  const std::string_view items(room, fields.size());
+  const draft& content = *span.content;
+  if (self.edits && (content.destination & self.must_submit) == 0 &&
+      content.site != self_described && has_no_secret(self, encoded_items{content.keyed_items()}) &&
+      has_no_secret(self, encoded_items{items}) &&
+      try_post_span(self, *self.spans, span, fields, now, self.process_fields)) {
+    return;
+  }
+  (IsEnd ? submit_span_end : submit_span_beginning)(self, span, items);
 }
 
 // Takes the draft as the content of a new span, and logs its beginning. `is_unwinding` says that an
@@ -149,8 +163,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE span_state* begin_span(draft* content, b
   const span_moment now = read_moment(self);
   span->start = now.steady;
   const span_fields<false> fields{span->id.load(std::memory_order_relaxed), span->parent};
-  if (SOTTO_DETAIL_UNLIKELY(!try_post_span(self, *pool, *span, fields, now)))
-    submit_span<false>(self, *span, fields.id, 0, false);
+  if (SOTTO_DETAIL_UNLIKELY(self.edits || !try_post_span(self, *pool, *span, fields, now)))
+    edit_or_submit_span<false>(self, *span, now, 0, false);
   return span;
 }
 
@@ -172,9 +186,10 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void end_span(span_state& span) {
   const std::int64_t taken = now.steady > span.start ? now.steady - span.start : 0;
   const span_fields<true> fields{span.id.load(std::memory_order_relaxed), span.parent,
                                  static_cast<double>(taken) / 1000, is_unwound};
-  if (SOTTO_DETAIL_LIKELY(try_post_span(self, *pool, span, fields, now))) return close_span(span);
+  if (SOTTO_DETAIL_LIKELY(!self.edits && try_post_span(self, *pool, span, fields, now)))
+    return close_span(span);
   const scope_exit close([&span] { close_span(span); });
-  submit_span<true>(self, span, fields.id, fields.microseconds, is_unwound);
+  edit_or_submit_span<true>(self, span, now, fields.microseconds, is_unwound);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
