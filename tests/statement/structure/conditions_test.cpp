@@ -132,6 +132,63 @@ TEST_CASE("a field that refers to an object is compared as it is now") {
   CHECK(log.take() == texts{"ann"});
 }
 
+TEST_CASE("a field whose formatter throws meets no condition, and hides no other field") {
+  support::session log(support::each_mode(), "[user=ann]=debug,[guest='']=trace");
+  const visitor nameless;
+  const visitor ann{"ann"};
+  {
+    const sotto::scoped_field guest("guest", nameless);
+    CHECK((is_on_for("user", "ann") && is_on_for("user", ann) && !SOTTO_IS_ON(DEBUG)));
+  }
+  const sotto::scoped_field user("user", "ann");
+  CHECK(is_on_for("guest", nameless));
+  const sotto::scoped_field guest("guest", nameless);
+  CHECK_FALSE(SOTTO_IS_ON(TRACE));
+}
+
+TEST_CASE("a record holds every field of a repeated key, and each of them meets conditions") {
+  support::session log(support::each_mode());
+  const sotto::capture outer({.format = "{fields}", .spec = "off,[pass=fuse]=debug"});
+  const sotto::capture inner({.format = "{fields}", .spec = "off,[pass=fold]=debug"});
+  const sotto::scoped_field fuse("pass", "fuse");
+  SOTTO_DEBUG("one");
+  const sotto::scoped_field fold("pass", "fold");
+  SOTTO_DEBUG("both");
+  CHECK(outer.text() == "pass=fuse\npass=fuse pass=fold\n");
+  CHECK(inner.text() == "pass=fuse pass=fold\n");
+}
+
+TEST_CASE("a statement is logged if the specs before and after its operands both enable it") {
+  support::session log(support::each_mode(), "debug");
+  const auto change_to = [](const char* spec) { return set(spec), spec; };
+  const auto speak = [&](const char* next) { SOTTO_DEBUG("{}", change_to(next)); };
+  {
+    const sotto::scoped_field user("user", "ann");
+    for (const char* next : {"[user=ann]=debug", "debug", "[user=ann]=trace"}) speak(next);
+  }
+  speak("trace");
+  CHECK(log.take() == texts{"[user=ann]=debug", "debug", "[user=ann]=trace"});
+}
+
+TEST_CASE("no record is lost while another thread changes between specs that all enable it") {
+  support::session log(support::each_mode(), "debug");
+  const sotto::capture other({.spec = "off,[user=bob]=debug"});
+  std::atomic<bool> is_done{false};
+  std::size_t rounds = 0;
+  std::thread server([&] {
+    const sotto::scoped_field user("user", "ann");
+    for (; !is_done; ++rounds) {
+      SOTTO_DEBUG("macro");
+      sotto::log_text(sotto::level::debug, "given.cc", 1, "text");
+    }
+  });
+  for (int i = 0; i < 2000; ++i) sotto::set_spec(i % 2 == 0 ? "[user=ann]=debug" : "debug");
+  is_done = true;
+  server.join();
+  CHECK(log.take().size() == 2 * rounds);
+  CHECK(other.messages().empty());
+}
+
 TEST_CASE("conditions follow contexts, tasks and calls to other threads") {
   support::session log(support::each_mode(), "[user=ann]=debug");
   std::optional<sotto::context> saved;

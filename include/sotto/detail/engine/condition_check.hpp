@@ -13,7 +13,9 @@ class scope_items {
  public:
   SOTTO_DETAIL_COLD explicit scope_items(producer& self) {
     if (self.scopes.is_complete()) return;
-    contain([&] { formatted_ = start_draft(self, nullptr, self_described, nullptr, 0); },
+    formatted_ = &self.take_draft(nullptr, self_described, 0);
+    thread_scopes& open = static_cast<thread_state&>(self).open_scopes;
+    contain([&] { open.add_to(*formatted_, thread_scopes::on_throw::skip_scope); },
             [](const char*) {});
   }
   scope_items(const scope_items&) = delete;

@@ -64,10 +64,15 @@ class engine final : public port, delivery_host {
                                     const shared_items* logger_fields) noexcept override {
     if (is_reentered()) return call;
     const host_guard guard;
-    const call_site* chosen = &call;
-    contain([&] { chosen = &routing_.variant_of(call, conditions_met(self, logger_fields)); },
-            [](const char*) {});
-    return *chosen;
+    const call_site* chosen = nullptr;
+    contain(
+        [&] {
+          chosen = routing_.variant_of(call, conditions_met(self, logger_fields));
+          while (!chosen)
+            chosen = routing_.variant_of(call, conditions_met(this_thread(), logger_fields));
+        },
+        [](const char*) {});
+    return chosen ? *chosen : call;
   }
 
   SOTTO_DETAIL_COLD cached_producer attach_thread() noexcept override {
@@ -344,9 +349,11 @@ class engine final : public port, delivery_host {
 
   // A FATAL is on in any case, and may be for want of memory, so no condition is looked at for it.
   route route_without_call_site(const site& origin, const given_identity* relayed) noexcept {
-    const bool may_matter = routing_.has_conditions() && origin.severity != level::fatal;
-    return routing_.route_of(
-        origin, may_matter ? conditions_met(this_thread(), nullptr) : met_conditions(), relayed);
+    for (;;) {
+      const bool may_matter = routing_.has_conditions() && origin.severity != level::fatal;
+      const auto met = may_matter ? conditions_met(this_thread(), nullptr) : met_conditions();
+      if (const auto found = routing_.route_of(origin, met, relayed)) return *found;
+    }
   }
 
   route renew_route(route stale, const site& origin) override {

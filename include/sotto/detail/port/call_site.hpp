@@ -45,7 +45,8 @@ struct call_site {
 
   int line = 0;
   level severity = level{};
-  std::atomic<bool> has_conditions{false};  // one of them would add to the route
+  // A condition would add to the route, so the gate must choose a variant in place of this site.
+  std::atomic<bool> has_conditions{false};
 
   SOTTO_DETAIL_INLINE bool is_for(const file_slot& wanted, call_key key,
                                   const char* wanted_function) const noexcept {
@@ -81,9 +82,8 @@ struct kept_call : call_site {
   std::atomic<const format_binding*> formats{nullptr};
   const char* file = nullptr;  // a copy, which lasts
 
-  // These are the conditions that would add to its route, and the list of its variants, which have
-  // the longer routes. In a variant they are the conditions that it is for, and the rest of the
-  // list.
+  // These are the conditions that would add to its route, and the list of its variants. In a
+  // variant they are the conditions that it is for, and the rest of the list.
   std::atomic<condition_mask> conditions{0};
   std::atomic<const kept_call*> variants{nullptr};
   const kept_call* base = this;  // that of which it is a variant, which has the formats

@@ -11,6 +11,15 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// A statement reads its route again after its operands have run. If it passed the gate before its
+// site had conditions, it knows of no variant, though it may meet one. So a site that has
+// conditions loses no output: only the statements that are already under way still use its route.
+inline void set_route_of(call_site& call, route to, bool has_conditions) noexcept {
+  const route lost = call.destination.load(std::memory_order_relaxed) & every_bit & ~to;
+  if (!has_conditions || lost == 0) call.destination.store(to, std::memory_order_relaxed);
+  call.has_conditions.store(has_conditions, std::memory_order_release);  // pairs with the gate
+}
+
 // The routing's lock guards it. Statements read its kept_call, and the copy, without a lock.
 class call_entry : public kept_call {
  public:
@@ -41,10 +50,8 @@ class call_entry : public kept_call {
 
   void set_route(route to, condition_mask adding) noexcept {
     conditions.store(adding, std::memory_order_relaxed);
-    for (call_site* each : {static_cast<call_site*>(this), copy_}) {
-      each->has_conditions.store(bits_in(adding) != 0, std::memory_order_relaxed);
-      each->destination.store(to, std::memory_order_relaxed);
-    }
+    for (call_site* each : {static_cast<call_site*>(this), copy_})
+      set_route_of(*each, to, bits_in(adding) != 0);
   }
 
   SOTTO_DETAIL_COLD void add_format(std::string_view text, site_id id) {

@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <memory>
+#include <optional>
 
 #include "../waiting/lock.hpp"
 #include "site_registry.hpp"
@@ -88,17 +89,17 @@ class routing {
     copy.assign(router_.conditions);
   }
 
-  // Returns the call site to use under these conditions. It takes the lock only to make a variant.
-  SOTTO_DETAIL_OUTLINE const call_site& variant_of(const call_site& call,
+  // Returns the call site to use under these conditions, or null if the specs have changed since
+  // they were worked out. It takes the lock only to make a variant.
+  SOTTO_DETAIL_OUTLINE const call_site* variant_of(const call_site& call,
                                                    const met_conditions& met) {
-    const condition_mask wanted = call.kept->conditions.load(std::memory_order_relaxed);
-    // While the routing is changing, the two may number the conditions differently.
-    const bool agree = version_of(wanted) == met.set->version;
-    const condition_mask key = agree ? wanted & mask_of(UINT32_MAX, met.bits) : 0;
-    if ((agree ? bits_in(key) : met.bits) == 0) return call;
-    if (const kept_call* known = agree ? call.kept->variant_for(key) : nullptr) return *known;
+    const kept_call& kept = *call.kept;
+    const auto key = [&] { return kept.conditions.load() & mask_of(UINT32_MAX, met.bits); };
+    if (const condition_mask seen = key(); version_of(seen) == met.set->version) {
+      if (const kept_call* const known = kept.variant_for(seen)) return known;
+    }
     const lock_holder lock(mutex_);
-    return registry_.bind_variant(*call.kept, met, key);
+    return is_current(met) ? &registry_.bind_variant(kept, met, key()) : nullptr;
   }
 
   // site_registry describes the next six.
@@ -143,11 +144,14 @@ class routing {
     return severity <= louder(hints_.asked.load(std::memory_order_relaxed), level::info);
   }
 
-  // Routes a record that has no call site, such as one of log_text. `relayed` may be null.
-  SOTTO_DETAIL_OUTLINE route route_of(const site& origin, const met_conditions& met = {},
-                                      const given_identity* relayed = nullptr) {
+  // Routes a record that has no call site, such as one of log_text. `relayed` may be null. Returns
+  // nothing if there are conditions, and `met` was not worked out for them. A FATAL needs none.
+  SOTTO_DETAIL_OUTLINE std::optional<route> route_of(const site& origin,
+                                                     const met_conditions& met = {},
+                                                     const given_identity* relayed = nullptr) {
     const lock_holder lock(mutex_);
     run_pending_action();
+    if (has_conditions() && origin.severity != level::fatal && !is_current(met)) return {};
     return relayed ? registry_.route_of_given(*relayed, origin, met)
                    : router_.route_of(origin, met);
   }
@@ -166,6 +170,10 @@ class routing {
   }
 
  private:
+  bool is_current(const met_conditions& met) const noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
+    return met.set && met.set->version == router_.conditions.version;
+  }
+
   void intercept_statements() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
     registry_.unresolve();
     hints_.asked.store(level::all, std::memory_order_relaxed);

@@ -94,7 +94,7 @@ class site_registry {
   }
 
   // Finds or makes the variant of a call site for these conditions. Statements can find it by `key`
-  // from then on, unless that is 0.
+  // from then on.
   SOTTO_DETAIL_COLD const call_site& bind_variant(const kept_call& bound, const met_conditions& met,
                                                   condition_mask key) {
     auto& call = const_cast<kept_call&>(bound);
@@ -290,8 +290,7 @@ class site_registry {
     };
     const condition_mask adding = conditions_of(route_if);
     call.conditions.store(adding, std::memory_order_relaxed);
-    call.has_conditions.store(bits_in(adding) != 0, std::memory_order_relaxed);
-    call.destination.store(route_if({}), std::memory_order_relaxed);
+    set_route_of(call, route_if({}), bits_in(adding) != 0);
   }
 
   router& router_;

@@ -1,7 +1,7 @@
-// Makes the call sites that statements use in place of their own while they meet a condition.
+// Makes the call sites that statements use in place of their own while that has conditions.
 //
-// Such a variant holds the route with the conditions' outputs added. So the gate decides once, and
-// the rest of the statement need not know of conditions, wherever and whenever it ends.
+// Such a variant holds the route for one set of met conditions, which may be empty. So the gate
+// decides once, and the rest of the statement need not know of conditions, wherever it ends.
 #pragma once
 
 #include <forward_list>
@@ -13,15 +13,15 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // The variants of one call site. The routing's lock guards it, and statements search it with none.
 class variant_list {
  public:
-  // Returns a variant of `base` that has this route. Unless `met` is 0, statements that meet just
-  // those conditions find it by themselves from now on.
+  // Returns a variant of `base` that has this route. Statements that meet just those conditions
+  // find it by themselves from now on.
   SOTTO_DETAIL_COLD const call_site& bind(kept_call& base, condition_mask met, route destination) {
     std::size_t count = 0;
     kept_call* chosen = nullptr;
     for (kept_call& each : variants_) {
       const route held = each.destination.load();
       const condition_mask key = each.conditions.load();
-      if (held == destination && (met == 0 || key == met)) return each;
+      if (held == destination && key == met) return each;
       const bool is_spare = version_of(key) != version_of(met) || ++count > shared_after;
       if (is_spare && (held == destination || (!chosen && is_long_gone(held, destination))))
         chosen = &each;

@@ -44,8 +44,10 @@ class thread_scopes {
     if (!try_close(ended, false)) close_after_readers(ended);
   }
 
-  // Adds the items of the scopes in force to a record. If a formatter throws, so does this.
-  SOTTO_DETAIL_OUTLINE void add_to(draft& record) {
+  enum class on_throw { pass_on, skip_scope };
+
+  // Adds the items of the scopes in force to a record. `choice` is for a formatter that throws.
+  SOTTO_DETAIL_OUTLINE void add_to(draft& record, on_throw choice = on_throw::pass_on) {
     if (!cache_.version) return;
     if (cache_.is_current()) return record.add(item_role::key, encoded_items{cache_.items});
     // A replaced operator new may log from an allocation under a list's lock.
@@ -58,7 +60,7 @@ class thread_scopes {
     const std::uint64_t hidden = hidden_serial();
     cursor at{label_.process, hidden};
     const std::uint64_t version = add_constants(list, at, record);
-    if (at.reading) return add_varying(list, at, record, hidden == 0 ? version : 0);
+    if (at.reading) return add_varying(list, at, record, hidden == 0 ? version : 0, choice);
     if (hidden == 0) fill_cache(0, record.items().substr(start), list, version);
   }
 
@@ -222,7 +224,7 @@ class thread_scopes {
   // Runs the formatter of `at.reading` with no lock held, and goes on to the end of the list.
   // `version` is the list's, or 0 if this record comes from inside another scope's formatter.
   SOTTO_DETAIL_OUTLINE void add_varying(scope_list& list, cursor& at, draft& record,
-                                        std::uint64_t version) {
+                                        std::uint64_t version, on_throw choice) {
     struct reading {
       thread_scopes& thread;
       held_scope_list list;
@@ -244,7 +246,10 @@ class thread_scopes {
       formatting_version_ = version;
     }
     while (at.reading) {
-      at.reading->add_to(at.reading->owner, record);
+      const auto add = [&] { at.reading->add_to(at.reading->owner, record); };
+      const std::size_t start = record.items().size();
+      choice == on_throw::pass_on ? add()
+                                  : contain(add, [&](const char*) { record.truncate(start); });
       add_constants(list, at, record);
     }
   }

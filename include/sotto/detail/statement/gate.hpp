@@ -14,8 +14,8 @@ SOTTO_DETAIL_INLINE const call_site* if_on(const call_site& call) noexcept {
   return call.destination.load(std::memory_order_relaxed) != 0 ? &call : nullptr;
 }
 
-// If a condition is met, this gives the variant of the call site that has the longer route. The
-// thread and the logger each cache the conditions that they meet, so it usually makes no call.
+// Gives the variant of the call site for the conditions that are met, even if none is. The thread
+// and the logger each cache the conditions that they meet, so it usually makes no call.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_under_conditions(
     const call_site& call, const shared_items* logger_fields = nullptr) noexcept {
   const producer* const self = producer_if_cached();
@@ -26,7 +26,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_under_conditions(
     const condition_mask by_logger = cache ? cache->load(std::memory_order_relaxed) : by_scopes;
     if (SOTTO_DETAIL_LIKELY(version_of((wanted ^ by_scopes) | (wanted ^ by_logger)) == 0)) {
       const condition_mask met = wanted & (by_scopes | by_logger);
-      if (SOTTO_DETAIL_LIKELY(bits_in(met) == 0)) return if_on(call);
       if (const kept_call* const variant = call.kept->variant_for(met)) return if_on(*variant);
     }
   }
@@ -35,7 +34,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_under_conditions(
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const call_site* admit_found(
     const call_site& call, const shared_items* logger_fields) noexcept {
-  if (SOTTO_DETAIL_UNLIKELY(call.has_conditions.load(std::memory_order_relaxed)))
+  // Pairs with the release in set_route_of.
+  if (SOTTO_DETAIL_UNLIKELY(call.has_conditions.load(std::memory_order_acquire)))
     return admit_under_conditions(call, logger_fields);
   return if_on(call);
 }

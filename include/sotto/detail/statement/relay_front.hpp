@@ -67,7 +67,7 @@ class relay_front {
                                                bool has_c_string, Held... values) {
     const found_site found = find(here, format);
     const auto [destination, kept] = found;
-    // If a condition has added to the route, the record goes as text, which takes any route.
+    // If conditions have given it another route, the record goes as text, which takes any route.
     if (destination == 0 || !kept ||
         destination != kept->destination.load(std::memory_order_relaxed))
       return {found};
@@ -177,10 +177,7 @@ class relay_front {
 
   SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE static found_site routed(
       const given_site& known) noexcept {
-    const call_site* const chosen =
-        SOTTO_DETAIL_UNLIKELY(known.has_conditions.load(std::memory_order_relaxed))
-            ? admit_under_conditions(known)
-            : &known;
+    const call_site* const chosen = admit_found(known, nullptr);
     return {chosen ? chosen->destination.load(std::memory_order_relaxed) : 0, &known};
   }
 
