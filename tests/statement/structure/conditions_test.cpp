@@ -132,18 +132,25 @@ TEST_CASE("a field that refers to an object is compared as it is now") {
   CHECK(log.take() == texts{"ann"});
 }
 
-TEST_CASE("a field whose formatter throws meets no condition, and hides no other field") {
+// A record takes any other exception as text, but that of a failed check goes through.
+struct broken {
+  friend std::ostream& operator<<(std::ostream& out, const broken&) {
+    SOTTO_CHECK(out.bad());
+    return out;
+  }
+};
+
+TEST_CASE("a field whose formatter fails a check meets no condition, and hides no other field") {
   support::session log(support::each_mode(), "[user=ann]=debug,[guest='']=trace");
-  const visitor nameless;
+  const broken value;
   const visitor ann{"ann"};
   {
-    const sotto::scoped_field guest("guest", nameless);
+    const sotto::scoped_field guest("guest", value);
     CHECK((is_on_for("user", "ann") && is_on_for("user", ann) && !SOTTO_IS_ON(DEBUG)));
   }
   const sotto::scoped_field user("user", "ann");
-  CHECK(is_on_for("guest", nameless));
-  const sotto::scoped_field guest("guest", nameless);
-  CHECK_FALSE(SOTTO_IS_ON(TRACE));
+  const sotto::scoped_field guest("guest", value);
+  CHECK((SOTTO_IS_ON(DEBUG) && !SOTTO_IS_ON(TRACE)));
 }
 
 TEST_CASE("a record holds every field of a repeated key, and each of them meets conditions") {
