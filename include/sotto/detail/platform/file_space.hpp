@@ -12,6 +12,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <string>
 
 #include "file.hpp"
@@ -36,11 +37,18 @@ inline void release_blocks(const file& target, std::uint64_t begin, std::uint64_
 // The bytes in the file's blocks, which leaves out its holes.
 inline std::uint64_t space_taken(const file& target) noexcept;
 
-// The size in bytes of the folder's file system, or UINT64_MAX if it has no known limit.
-inline std::uint64_t file_system_size(const std::string& folder) noexcept;
+// The bytes of a file system. Both are UINT64_MAX if it has no known limit.
+struct file_system_space {
+  std::uint64_t total = UINT64_MAX;
+  std::uint64_t available = UINT64_MAX;  // to this user
+};
+inline file_system_space space_in(const std::string& folder) noexcept;
 
 // `time` is in nanoseconds since the epoch.
 inline void set_modification_time(const file& target, std::int64_t time) noexcept;
+
+// Sets the time of the file's last change to now.
+inline void touch_file(const std::string& path) noexcept;
 
 #ifdef _WIN32
 
@@ -50,8 +58,9 @@ inline std::size_t read_at(const file&, std::uint64_t, void*, std::size_t) noexc
 inline bool write_byte_at(const file&, std::uint64_t, std::uint8_t) noexcept { return false; }
 inline void release_blocks(const file&, std::uint64_t, std::uint64_t) noexcept {}
 inline std::uint64_t space_taken(const file&) noexcept { return 0; }
-inline std::uint64_t file_system_size(const std::string&) noexcept { return UINT64_MAX; }
+inline file_system_space space_in(const std::string&) noexcept { return {}; }
 inline void set_modification_time(const file&, std::int64_t) noexcept {}
+inline void touch_file(const std::string&) noexcept {}
 
 #else
 
@@ -96,12 +105,12 @@ inline std::uint64_t space_taken(const file& target) noexcept {
   return static_cast<std::uint64_t>(raw.st_blocks) * 512;
 }
 
-inline std::uint64_t file_system_size(const std::string& folder) noexcept {
+inline file_system_space space_in(const std::string& folder) noexcept {
   struct statvfs raw {};
   // A tmpfs with no limit has no blocks.
-  if (::statvfs(folder.c_str(), &raw) != 0 || raw.f_blocks == 0) return UINT64_MAX;
-  const std::uint64_t blocks = raw.f_blocks;
-  return blocks * raw.f_frsize;
+  if (::statvfs(folder.c_str(), &raw) != 0 || raw.f_blocks == 0) return {};
+  const std::uint64_t block = raw.f_frsize;
+  return {raw.f_blocks * block, raw.f_bavail * block};
 }
 
 inline void set_modification_time(const file& target, std::int64_t time) noexcept {
@@ -111,6 +120,15 @@ inline void set_modification_time(const file& target, std::int64_t time) noexcep
   times[1].tv_sec = static_cast<decltype(timespec::tv_sec)>(time / second);
   times[1].tv_nsec = static_cast<int>(time % second);
   ::futimens(target.descriptor(), times);
+}
+
+inline void touch_file(const std::string& path) noexcept {
+  // UTIME_NOW would take the coarse clock, which cannot order files that are touched close
+  // together.
+  timespec times[2]{};
+  times[0].tv_nsec = UTIME_OMIT;
+  ::clock_gettime(CLOCK_REALTIME, &times[1]);
+  ::utimensat(AT_FDCWD, path.c_str(), times, 0);
 }
 
 #endif

@@ -28,14 +28,8 @@ SOTTO_DETAIL_COLD std::string prepare_private_folder(const std::string& folder) 
   return concat({folder, " is not a folder private to this user"});
 }
 
-// The first gives nanoseconds since the epoch, or 0 if the file is gone. The second sets that time
-// to now.
+// Returns nanoseconds since the epoch, or 0 if the file is gone.
 inline std::int64_t modification_time(const std::string& path) noexcept;
-inline void touch_file(const std::string& path) noexcept;
-
-// Returns the bytes that this user may still write to the folder's file system, or UINT64_MAX if
-// that is unknown.
-inline std::uint64_t free_space(const std::string& folder) noexcept;
 
 // Reads the names in a folder, in no order and without "." and "..". A name that is added or
 // removed meanwhile may or may not appear. One thread at a time may use it.

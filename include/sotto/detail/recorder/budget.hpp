@@ -88,7 +88,7 @@ class recording_budget {
   // Removes what passes the budget, before a recording of `size` bytes is made.
   SOTTO_DETAIL_COLD void make_way(std::uint64_t size) {
     const std::uint64_t budget = (std::min)((std::max)(least_budget, largest_ * budget_in_files),
-                                            file_system_size(folder_) / 4);
+                                            space_in(folder_).total / 4);
     sort_by(ended_, goes_after);
     for (; !ended_.empty() && must_go(ended_.back(), budget, size); ended_.pop_back()) {
       const ended_recording& next = ended_.back();
@@ -133,7 +133,7 @@ class recording_budget {
   }
 
   bool must_go(const ended_recording& next, std::uint64_t budget, std::uint64_t size) const {
-    const std::uint64_t room = free_space(folder_);
+    const std::uint64_t room = space_in(folder_).available;
     const bool is_in_the_way = room < size && size - room <= used_;
     const bool is_over = used_ > budget || ended_.size() > count_limit;
     if (next.is_clean) return is_over || is_in_the_way || clean_count_ > clean_count_limit;

@@ -2,9 +2,7 @@
 #pragma once
 
 #include <dirent.h>
-#include <fcntl.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -44,23 +42,6 @@ inline std::int64_t modification_time(const std::string& path) noexcept {
 #endif
   constexpr std::int64_t second = 1'000'000'000;
   return time.tv_sec * second + time.tv_nsec;
-}
-
-inline void touch_file(const std::string& path) noexcept {
-  // UTIME_NOW would take the coarse clock, which cannot order files that are touched close
-  // together.
-  timespec times[2]{};
-  times[0].tv_nsec = UTIME_OMIT;
-  ::clock_gettime(CLOCK_REALTIME, &times[1]);
-  ::utimensat(AT_FDCWD, path.c_str(), times, 0);
-}
-
-inline std::uint64_t free_space(const std::string& folder) noexcept {
-  struct statvfs raw {};
-  // A tmpfs with no limit has no blocks.
-  if (::statvfs(folder.c_str(), &raw) != 0 || raw.f_blocks == 0) return UINT64_MAX;
-  const std::uint64_t blocks = raw.f_bavail;
-  return blocks * raw.f_frsize;
 }
 
 inline folder_listing::folder_listing(const std::string& folder)

@@ -17,10 +17,6 @@ struct found_file {
 
 dword get_full_path(const wchar_t* path, dword size, wchar_t* full, wchar_t** name) noexcept
     asm("GetFullPathNameW");
-int set_file_time(handle, const file_time* created, const file_time* accessed,
-                  const file_time* written) noexcept asm("SetFileTime");
-int get_free_space(const wchar_t* folder, std::uint64_t* for_caller, std::uint64_t* total,
-                   std::uint64_t* for_all) noexcept asm("GetDiskFreeSpaceExW");
 void* find_first_file(const wchar_t* pattern, found_file*) noexcept asm("FindFirstFileW");
 int find_next_file(void* search, found_file*) noexcept asm("FindNextFileW");
 int find_close(void* search) noexcept asm("FindClose");
@@ -46,20 +42,6 @@ inline std::int64_t modification_time(const std::string& path) noexcept {
   win32::file_information raw{};
   return opened && win32::get_file_information(opened.descriptor(), &raw) ? raw.written.unix_ns()
                                                                           : 0;
-}
-
-inline void touch_file(const std::string& path) noexcept {
-  constexpr win32::dword write_attributes = 0x100;
-  const file opened(win32::open(path, write_attributes, win32::open_existing, 0));
-  win32::file_time now{};
-  win32::get_precise_system_time(&now);
-  if (opened) win32::set_file_time(opened.descriptor(), nullptr, nullptr, &now);
-}
-
-inline std::uint64_t free_space(const std::string& folder) noexcept {
-  std::uint64_t bytes = 0;
-  return win32::get_free_space(win32::widen(folder).c_str(), &bytes, nullptr, nullptr) ? bytes
-                                                                                       : UINT64_MAX;
 }
 
 // FindFirstFile returns a name at once. name_ keeps it for the first read_name(), marked by a
