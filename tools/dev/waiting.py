@@ -16,7 +16,8 @@ PAGE = ROOT / "docs/architecture.md"
 FORBIDDEN = {
     r"std::(recursive_|shared_|timed_)?mutex|std::condition_variable": "a lock has a rank",
     r"\bbackground_thread\b|std::j?thread\b": "a thread is a worker",
-    r"\b(sleep_ms|wait_for|wait_until_writable)\(([^()]*, )?[1-9]": "a duration is a deadline",
+    r"\b(sleep_ms|wait_for|wait_until_writable|write_impatiently|write_warning)"
+    r"\(([^()]*, )?[1-9]": "a duration is a deadline",
 }
 
 

@@ -74,11 +74,7 @@ class loss_count {
     const int size = std::snprintf(line, sizeof line, "sotto: %llu records did not reach %.160s\n",
                                    static_cast<unsigned long long>(untold_.lost) + untold_.dropped,
                                    target_.c_str());
-    if (*this && !is_silent_) {
-      without_write_signals([&] {
-        return write_available(standard_error, {line, static_cast<std::size_t>(size)});
-      });
-    }
+    if (*this && !is_silent_) write_warning({line, static_cast<std::size_t>(size)}, 0);
     clear();
   }
 

@@ -12,21 +12,24 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// One line on stderr, past every output: they may be what is wrong. So may stderr, which gets a
-// second to take it.
+// Writes to stderr past every output, since they may be what is wrong. So may stderr, which
+// therefore gets only `patience_ms` to take the line. Safe in a signal handler.
+SOTTO_DETAIL_COLD void write_warning(std::string_view line,
+                                     int patience_ms = deadline::brief_ms) noexcept {
+  without_write_signals([&] { return write_impatiently(standard_error, line, patience_ms); });
+}
+
+// Writes "sotto: " and the message as one line.
 SOTTO_DETAIL_COLD void warn(text_pieces message) noexcept {
-  const auto print = [](std::string_view line) {
-    without_write_signals([line] { return write_impatiently(standard_error, line, 1000); });
-  };
   contain(
       [&] {
         buffer line;
         append_text(line, "sotto: ");
         append_escaped<escaping::one_line>(line, concat(message));
         append_text(line, "\n");
-        print(line.view());
+        write_warning(line.view());
       },
-      [&](const char*) { print("sotto: out of memory\n"); });
+      [](const char*) { write_warning("sotto: out of memory\n"); });
 }
 
 // The same with no allocation. The line is cut at a fixed length, and each byte that is not
@@ -41,9 +44,7 @@ SOTTO_DETAIL_COLD void warn_without_memory(text_pieces message) noexcept {
       *end++ = c >= ' ' && c <= '~' ? c : '?';
   }
   *end++ = '\n';
-  const std::string_view whole(line, static_cast<std::size_t>(end - line));
-  without_write_signals(
-      [whole] { return write_impatiently(standard_error, whole, deadline::brief_ms); });
+  write_warning({line, static_cast<std::size_t>(end - line)});
 }
 
 inline void warn(std::string_view message) noexcept { warn(text_pieces{message}); }

@@ -127,7 +127,7 @@ class SOTTO_DETAIL_LOCAL stop_handler final : job {
     constexpr std::string_view notice =
         "sotto: records may be lost: the outputs were too slow for the signal "
         "(SOTTO_EXIT_TIMEOUT)\n";
-    without_write_signals([notice] { return write_impatiently(standard_error, notice, 0); });
+    write_warning(notice, 0);
     die_by(signal_.load());
   }
 
