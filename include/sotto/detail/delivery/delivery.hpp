@@ -289,7 +289,7 @@ class delivery final : writer_thread::work {
   bool take_turn_for_names() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
     const std::int64_t now = steady_time();
     if (now < names_due_) return false;
-    names_due_ = now + std::int64_t{deadline::look_ms} * 1'000'000;
+    names_due_ = now + deadline::look_ms * ns_per_ms;
     return true;
   }
 

@@ -51,7 +51,7 @@ struct alignas(128) thread_state : producer {
 
   // Pools rename their threads, and nothing tells of that.
   void keep_name_fresh(std::int64_t time) noexcept {
-    constexpr auto period = std::uint64_t{deadline::look_ms} * 1'000'000;
+    constexpr std::uint64_t period = deadline::look_ms * ns_per_ms;
     if (SOTTO_DETAIL_LIKELY(static_cast<std::uint64_t>(time - name_read_at) < period)) return;
     name_read_at = time;
     read_name_again();

@@ -66,7 +66,7 @@ struct SOTTO_DETAIL_LOCAL slot_storage {
 template <literal Spec>
 consteval std::string_view checked_floor() {
   static_assert(is_valid_floor(Spec.view()),
-                "SOTTO_FLOOR must be a level, or a quoted spec without lines");
+                "SOTTO_FLOOR must be a level, or a quoted spec without lines or conditions");
   static_assert(is_floor_as_written(Spec.view(), floor_as_written::value),
                 "put SOTTO_FLOOR in quotes: a macro such as TRACE may have replaced its level");
   return Spec.view();

@@ -176,8 +176,8 @@ class json_values {
   // Returns OTLP's name for a number that is not finite, and nothing for any other value.
   static std::string_view name_of_special_real(item value) noexcept {
     if (is_floating(value)) {
-      const auto bits = __builtin_bit_cast(std::uint64_t, bits_of(value));
-      return bits << 12 != 0 ? "NaN" : bits >> 63 != 0 ? "-Infinity" : "Infinity";
+      const double_bits bits = bits_of(value);
+      return bits.all << 12 != 0 ? "NaN" : bits.is_negative() ? "-Infinity" : "Infinity";
     }
     std::string_view text;
     if (!has_kind(value, nested_kind::joined)) return {};

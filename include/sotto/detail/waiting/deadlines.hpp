@@ -1,7 +1,7 @@
 // Every kind of time for which sotto waits, in milliseconds. docs/architecture.md lists them too.
 //
-// No deadline is needed for safety. When one passes, sotto gives up on an output, and counts what
-// that costs, or it looks again at something that it was not told of.
+// When one passes, sotto gives up on an output, and counts what that costs, or it looks again at
+// something that it was not told of. Only one bears on safety: see thread_scopes::close.
 #pragma once
 
 #include <climits>
@@ -33,7 +33,7 @@ inline constexpr int polling_ms = 10'000;
 
 // A fork, a warning and a signal handler, none of which the host expects to block.
 inline constexpr int brief_ms = 1000;
-// A failed check, and at least the removal of a sink.
+// A failed check, a scope whose value is being formatted, and at least the removal of a sink.
 inline constexpr int failure_ms = 2000;
 // Each step of a crash report.
 inline constexpr int crash_step_ms = 3000;
