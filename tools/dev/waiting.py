@@ -13,11 +13,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 DETAIL = ROOT / "include/sotto/detail"
 PAGE = ROOT / "docs/architecture.md"
+WAITS = "sleep_ms|wait_for|wait_until_writable|write_impatiently|write_warning"
 FORBIDDEN = {
     r"std::(recursive_|shared_|timed_)?mutex|std::condition_variable": "a lock has a rank",
     r"\bbackground_thread\b|std::j?thread\b": "a thread is a worker",
-    r"\b(sleep_ms|wait_for|wait_until_writable|write_impatiently|write_warning)"
-    r"\(([^()]*, )?[1-9]": "a duration is a deadline",
+    rf"\b({WAITS})\(([^()]*, )?[1-9]": "a duration is a deadline",
 }
 
 
