@@ -114,7 +114,8 @@ inline file_system_space space_in(const std::string& folder) noexcept {
 }
 
 inline void set_modification_time(const file& target, std::int64_t time) noexcept {
-  constexpr std::int64_t second = 1'000'000'000;
+  // As a long long, the quotient needs a cast that -Wuseless-cast does not report.
+  constexpr long long second = 1'000'000'000;
   timespec times[2]{};
   times[0].tv_nsec = UTIME_OMIT;
   times[1].tv_sec = static_cast<decltype(timespec::tv_sec)>(time / second);
