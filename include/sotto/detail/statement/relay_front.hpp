@@ -166,7 +166,7 @@ class relay_front {
     const site origin = site_of(here, format);
     given_identity wanted = identity_of(here, format);
     if (!here.has_literal_place) {
-      wanted.file = static_cast<std::uintptr_t>(hash_text(origin.file));
+      wanted.file = hash_text(origin.file) & UINTPTR_MAX;
       wanted.function = 0;
     }
     const given_site* const known = find_by_text(table, wanted, origin);
