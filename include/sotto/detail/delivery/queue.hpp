@@ -260,7 +260,7 @@ class thread_queue {
                                        route destination, bool may_free) {
     const auto large = load<large_record>(place);
     consumed_.heap += large.size;
-    deliver({large.site, time, {large.items, large.size}}, destination);
+    deliver(stored_record{large.site, time, {large.items, large.size}}, destination);
     if (may_free) delete[] large.items;
   }
 
