@@ -1,17 +1,23 @@
 // Sorts what the back end seldom has to sort.
 #pragma once
 
-#include <algorithm>
+#include <cstdlib>
 
-#include "compiler.hpp"
+#include "array.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// This is the library's heap sort. Each use of std::sort would add about 4 KB more code to what
-// every header-only source file compiles.
-template <class Range, class Less>
-SOTTO_DETAIL_COLD void sort_by(Range& range, Less less) {
-  std::partial_sort(range.begin(), range.end(), range.end(), less);
+// This calls the C library's sort, which is compiled already. Each use of a sort from <algorithm>
+// would add kilobytes of code to what every header-only source file compiles.
+template <auto Less, class T>
+SOTTO_DETAIL_COLD void sort_by(array<T>& values) {
+  const auto compare = [](const void* first, const void* second) {
+    const T& a = *static_cast<const T*>(first);
+    const T& b = *static_cast<const T*>(second);
+    return Less(a, b) ? -1 : static_cast<int>(Less(b, a));
+  };
+  // NOLINTNEXTLINE(bugprone-sizeof-expression)
+  if (!values.empty()) std::qsort(values.begin(), values.size(), sizeof(T), compare);
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

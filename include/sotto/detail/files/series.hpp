@@ -5,7 +5,6 @@
 //   file_series("logs/app-", "%Y%m%d%N", ".log")      app-20261226.log   app-20261226.1.log
 #pragma once
 
-#include <algorithm>
 #include <cerrno>
 #include <compare>
 #include <cstdint>
@@ -143,7 +142,7 @@ class file_series {
           (seen > quick_name_limit || found.files.size() > quick_file_limit))
         return {{}, E2BIG};
     }
-    sort_by(found.files, is_higher);
+    sort_by<is_higher>(found.files);
     return found;
   }
 

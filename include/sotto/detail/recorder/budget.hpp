@@ -89,7 +89,7 @@ class recording_budget {
   SOTTO_DETAIL_COLD void make_way(std::uint64_t size) {
     const std::uint64_t budget = (std::min)((std::max)(least_budget, largest_ * budget_in_files),
                                             space_in(folder_).total / 4);
-    sort_by(ended_, goes_after);
+    sort_by<goes_after>(ended_);
     for (; !ended_.empty() && must_go(ended_.back(), budget, size); ended_.pop_back()) {
       const ended_recording& next = ended_.back();
       remove_file(&paths_[next.path]);

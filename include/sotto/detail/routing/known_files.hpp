@@ -36,6 +36,11 @@ struct known_file {
   }
 };
 
+SOTTO_DETAIL_COLD bool is_named_before(const known_file* a, const known_file* b) noexcept {
+  const int order = a->name.compare(b->name);
+  return (order != 0 ? order : a->channel.compare(b->channel)) < 0;
+}
+
 // A file stays at its address for as long as the map lives. The routing's lock guards the map.
 class known_files {
  public:

@@ -227,10 +227,7 @@ class router {
   SOTTO_DETAIL_COLD std::string explain() const {
     array<const known_file*> sorted;
     for (const known_file* file : files_.by_number()) sorted.push_back(file);
-    sort_by(sorted, [](const known_file* a, const known_file* b) {
-      const int order = a->name.compare(b->name);
-      return (order != 0 ? order : a->channel.compare(b->channel)) < 0;
-    });
+    sort_by<is_named_before>(sorted);
     std::string text;
     for (const known_file* file : sorted) explain(text, *file);
     for (const std::unique_ptr<selection>& each : selections_) each->list_unmatched(text);
