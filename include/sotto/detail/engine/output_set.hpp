@@ -16,7 +16,8 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // the sink runners own them. Thread-safe: the delivery lock guards it.
 class output_set {
  public:
-  output_set(delivery& records, routing& routes) noexcept : delivery_(records), routing_(routes) {}
+  SOTTO_DETAIL_COLD output_set(delivery& records, routing& routes) noexcept
+      : delivery_(records), routing_(routes) {}
 
   // Sets up the console and the file of the settings. Returns why the file cannot be opened.
   SOTTO_DETAIL_COLD std::string apply(const delivery::drained_lock& drained,
@@ -199,7 +200,8 @@ class output_set {
 
   // Checks the request, and makes the target if that is a console or a file. Returns why the output
   // cannot be had.
-  std::string complete(const output_request& request, std::unique_ptr<output>& target) {
+  SOTTO_DETAIL_COLD std::string complete(const output_request& request,
+                                         std::unique_ptr<output>& target) {
     const std::string& format = request.options->format;
     setting_values place;
     if (request.place) overlay(place, *request.place);
@@ -219,8 +221,9 @@ class output_set {
 
   // Returns 0 if there is no bit left for its spec. The output is then left to the caller, since it
   // may run the user's code as it is destroyed.
-  std::uint32_t attach(std::unique_ptr<output>&& owned, const output_request& request,
-                       std::unique_ptr<selection> wanted, level limit) {
+  SOTTO_DETAIL_COLD std::uint32_t attach(std::unique_ptr<output>&& owned,
+                                         const output_request& request,
+                                         std::unique_ptr<selection> wanted, level limit) {
     output* const target = owned.get();
     const bool runs_user_code = request.runs_user_code;
     const bool is_file = request.place && request.place->file.is_set;
@@ -243,14 +246,14 @@ class output_set {
     return filter.generation;
   }
 
-  std::uint32_t add_relay_output(std::unique_ptr<output> target) {
+  SOTTO_DETAIL_COLD std::uint32_t add_relay_output(std::unique_ptr<output> target) {
     const delivery::drained_lock drained(delivery_);
     if (take_bit(to_relay) != 0) delivery_.relays().add(std::move(target), {to_relay});
     return UINT32_MAX;  // it is never removed
   }
 
   // No statement is routed to it from here on.
-  attachment detach(std::uint32_t number) {
+  SOTTO_DETAIL_COLD attachment detach(std::uint32_t number) {
     const delivery::drained_lock drained(delivery_);
     attachment found;
     for (std::size_t i = sinks_.size(); i-- > 0;) {

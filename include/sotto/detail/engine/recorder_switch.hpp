@@ -13,7 +13,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // The recorder's spec is in force only while there can be a recording. The engine's lock guards it.
 class recorder_switch {
  public:
-  recorder_switch(routing& routes, const claim_list& claims)
+  SOTTO_DETAIL_COLD recorder_switch(routing& routes, const claim_list& claims)
       : routing_(routes), owner_(routes.sites(), claims) {}
 
   recording_owner& owner() noexcept { return owner_; }

@@ -46,6 +46,7 @@ class rotating_file final : public log_file {
     if (!is_compact) end_cut_line();
     is_constructed_ = true;
   }
+  SOTTO_DETAIL_COLD ~rotating_file() override = default;
 
   const rotation_callback& on_rotate() const noexcept { return settings_.on_rotate; }
 

@@ -13,7 +13,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // delivery lock guards it.
 class log_file : public destination {
  public:
-  ~log_file() override { file_.forget_unless(status_.identity); }
+  SOTTO_DETAIL_COLD ~log_file() override { file_.forget_unless(status_.identity); }
 
   bool is_open() const noexcept { return static_cast<bool>(file_); }
   int descriptor() const noexcept final { return file_.descriptor(); }

@@ -11,7 +11,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // All the outputs that print on a stream share this, so their lines stay whole and in order.
 class standard_stream final : public destination {
  public:
-  standard_stream(int number, backlogs& list)
+  SOTTO_DETAIL_COLD standard_stream(int number, backlogs& list)
       : destination(number == standard_output ? "stdout" : "stderr", list), descriptor_(number) {}
 
   using destination::reserve_batch;

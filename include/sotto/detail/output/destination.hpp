@@ -22,7 +22,7 @@ class destination {
  public:
   destination(const destination&) = delete;
   destination& operator=(const destination&) = delete;
-  virtual ~destination() = default;
+  SOTTO_DETAIL_COLD virtual ~destination() = default;
 
   // Returns the size of the line.
   virtual std::size_t write(const resolved_record& record, encoder& format) {

@@ -142,7 +142,7 @@ struct code_location {
   std::string symbol;  // mangled; empty unless it is exported
 };
 
-inline code_location locate_code(const void* address) {
+SOTTO_DETAIL_COLD code_location locate_code(const void* address) {
 #ifdef _WIN32
   win32::handle holder = 0;
   if (!win32::get_module_handle(win32::by_address | win32::uncounted, address, &holder)) return {};

@@ -72,13 +72,15 @@ class SOTTO_DETAIL_LOCAL symbolizer {
 
   // Whether the file is one of sotto's headers, whose code may be inlined into the caller. The
   // folders are named, since a user's project may also be in a folder called sotto.
-  static bool is_own_file(std::string_view path) {
+  SOTTO_DETAIL_COLD static bool is_own_file(std::string_view path) {
     return path_matches("sotto/detail/*", path) || path_matches("sotto/compat/*", path) ||
            path_matches("sotto/log.hpp", path);
   }
 
-  static void append_line(std::string& text, std::size_t number, const source_position& position,
-                          std::uintptr_t instruction, const code_location& place) {
+  SOTTO_DETAIL_COLD static void append_line(std::string& text, std::size_t number,
+                                            const source_position& position,
+                                            std::uintptr_t instruction,
+                                            const code_location& place) {
     const char* const name = *position.function ? position.function : "??";
     const bool is_mangled = name[0] == '_' && name[1] == 'Z';
     append_all(text, {"#", number, " ", is_mangled ? demangle(name).c_str() : name});

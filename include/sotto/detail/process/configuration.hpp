@@ -18,7 +18,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 class SOTTO_DETAIL_LOCAL configuration {
  public:
   // `call_resume` is a plain function that calls control().resume().
-  configuration(engine& target, endings& ending, void (*call_resume)()) noexcept
+  SOTTO_DETAIL_COLD configuration(engine& target, endings& ending, void (*call_resume)()) noexcept
       : engine_(target), endings_(ending), control_(mutex_, target, specs_, call_resume) {}
 
   reentrant_mutex& mutex() noexcept { return mutex_; }

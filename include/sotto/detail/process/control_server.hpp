@@ -183,7 +183,7 @@ class SOTTO_DETAIL_LOCAL server {
   }
 
   // Sends the known files, from which the command works out what is wrong with its spec.
-  void list_files(client& each) {
+  SOTTO_DETAIL_COLD void list_files(client& each) {
     const routing::change routes(engine_.routes());
     for (const known_file* file : routes->files().by_number()) {
       const char floor = static_cast<char>(file->floor);
@@ -193,7 +193,7 @@ class SOTTO_DETAIL_LOCAL server {
   }
 
   // Makes the client an output.
-  void attach(client& each, const request& asked) {
+  SOTTO_DETAIL_COLD void attach(client& each, const request& asked) {
     const std::string error = engine_.routes().error_in(asked.spec_text, every_bit);
     if (!error.empty()) return end(each, frame::refusal, error);
     each.bit = engine_.outputs().take_client_bit();

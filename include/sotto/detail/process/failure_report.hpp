@@ -100,7 +100,7 @@ class SOTTO_DETAIL_LOCAL failure_report {
     write(destination, items);
   }
 
-  void write(route destination, const buffer& items) const {
+  SOTTO_DETAIL_COLD void write(route destination, const buffer& items) const {
     const busy_mark busy(self_);
     buffer edited;
     const bool edits = self_.editor.is_active();

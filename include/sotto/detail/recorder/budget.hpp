@@ -51,7 +51,7 @@ struct recording_series {
 
  private:
   // Removes ".DIGITS" from the end of `text` and returns the digits, if it ends so.
-  static std::string_view take_last_number(std::string_view& text) noexcept {
+  SOTTO_DETAIL_COLD static std::string_view take_last_number(std::string_view& text) noexcept {
     const std::size_t dot = text.find_last_not_of("0123456789");
     if (dot == std::string_view::npos || text[dot] != '.') return {};
     const std::string_view digits = text.substr(dot + 1);
@@ -120,7 +120,7 @@ class recording_budget {
     return a.last_alive != b.last_alive ? a.last_alive > b.last_alive : a.start_time > b.start_time;
   }
 
-  void add(const std::string& path, const stored_recording& found) {
+  SOTTO_DETAIL_COLD void add(const std::string& path, const stored_recording& found) {
     const recording_header& header = found.header();
     // A file that was never set up holds no records, so it goes as early as a clean one.
     const bool is_clean = header.ending.load() == run_ending::clean || header.version.load() == 0;
@@ -132,7 +132,8 @@ class recording_budget {
     largest_ = (std::max)(largest_, found.status().size);
   }
 
-  bool must_go(const ended_recording& next, std::uint64_t budget, std::uint64_t size) const {
+  SOTTO_DETAIL_COLD bool must_go(const ended_recording& next, std::uint64_t budget,
+                                 std::uint64_t size) const {
     const std::uint64_t room = space_in(folder_).available;
     const bool is_in_the_way = room < size && size - room <= used_;
     const bool is_over = used_ > budget || ended_.size() > count_limit;

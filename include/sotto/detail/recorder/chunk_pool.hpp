@@ -30,7 +30,7 @@ struct chunk_stream {
 class chunk_pool {
  public:
   // `area` must be all zeros. It is divided into the directory and the pages.
-  chunk_pool(recording_header& header, char* area, std::size_t size)
+  SOTTO_DETAIL_COLD chunk_pool(recording_header& header, char* area, std::size_t size)
       : last_serial_(header.last_serial), directory_(reinterpret_cast<chunk_entry*>(area)) {
     while (size / page_size_ > page_limit) page_size_ *= 2;
     page_count_ = static_cast<std::uint32_t>(size / (page_size_ + sizeof(chunk_entry)));

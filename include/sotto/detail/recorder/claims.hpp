@@ -68,8 +68,9 @@ class claim_list {
 
  private:
   struct claim {
-    claim(std::string_view spec_text, std::unique_ptr<claim> rest)
+    SOTTO_DETAIL_COLD claim(std::string_view spec_text, std::unique_ptr<claim> rest)
         : text(spec_text), parsed(spec_text), next(std::move(rest)) {}
+    SOTTO_DETAIL_COLD ~claim() = default;
 
     const std::string text;
     const spec parsed;

@@ -33,7 +33,8 @@ SOTTO_DETAIL_COLD bool lock_recording(const file& recording, const std::string& 
 
 // NAME.PID.TIME, which a recording gets when its own name is needed again. The budget then decides
 // how long it stays.
-inline std::string archive_name(const std::string& name, const recording_header& header) {
+SOTTO_DETAIL_COLD std::string archive_name(const std::string& name,
+                                           const recording_header& header) {
   return concat({name, ".", header.process, ".", header.start_time / 1000});
 }
 
@@ -137,7 +138,7 @@ class new_recording {
   }
 
   // Makes the last run's recording PATH.previous, and overwrites nothing. Returns an errno value.
-  int move_aside(const stored_recording& last_run) const {
+  SOTTO_DETAIL_COLD int move_aside(const stored_recording& last_run) const {
     last_run.trim();
     const std::string previous = concat({path, previous_extension});
     if (archive_recording(previous, path)) return rename_file(path, previous);
@@ -161,7 +162,7 @@ class new_recording {
 
   // Returns an errno value. The magic comes first, so that what a process leaves if it is killed
   // here is known for a recording.
-  int mark_and_map(const file& created) {
+  SOTTO_DETAIL_COLD int mark_and_map(const file& created) {
     if (const int cause = write_quietly(created.descriptor(), recording_magic).error) return cause;
     mapping mapped = mapping::for_writing(created, size_);
     if (!mapped) return errno;

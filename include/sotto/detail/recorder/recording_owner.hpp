@@ -71,7 +71,7 @@ class recording_owner {
   }
 
   // The child opens its own with its first record, so one that only runs exec leaves no file.
-  void after_fork() noexcept {
+  SOTTO_DETAIL_COLD void after_fork() noexcept {
     if (current_) current_->abandon_after_fork();
     current_.reset();
     files_.clear();
@@ -86,7 +86,7 @@ class recording_owner {
   };
 
   // Lets a recording of another size have the same path, while PATH.previous stays the last run's.
-  void free_the_name() {
+  SOTTO_DETAIL_COLD void free_the_name() {
     std::string& path = files_.back().path;
     if (stored_recording(path).header().start_time != current_->header().start_time) return;
     std::string archived = archive_name(with_process_id(path_), current_->header());
@@ -139,7 +139,7 @@ class thread_recorder {
   }
 
   // A forked child calls this for every thread of the parent. It leaves the parent's file as it is.
-  void abandon_after_fork() noexcept {
+  SOTTO_DETAIL_COLD void abandon_after_fork() noexcept {
     if (recording_) recording_->abandon_after_fork();
     forget();
   }
@@ -153,7 +153,7 @@ class thread_recorder {
   }
 
  private:
-  void forget() noexcept {
+  SOTTO_DETAIL_COLD void forget() noexcept {
     recording_.reset();
     stream_ = {};
     writer_ = {};

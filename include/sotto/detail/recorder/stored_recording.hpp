@@ -72,7 +72,7 @@ class stored_recording {
   }
 
   // The result is closed if another file has come to the path meanwhile.
-  file open_to_write() const noexcept {
+  SOTTO_DETAIL_COLD file open_to_write() const noexcept {
     file target = open_for_update(path_);
     const auto opened = target.status();
     if (!opened || opened->identity != status_.identity) return {};
@@ -85,7 +85,7 @@ class stored_recording {
   }
 
   // Releases the gaps between the chunks, and the unused end of each other part.
-  void release_unused(const file& target) const noexcept {
+  SOTTO_DETAIL_COLD void release_unused(const file& target) const noexcept {
     std::uint64_t end_of_records = pages_offset();
     std::uint64_t end_of_entries = directory_offset();
     constexpr std::size_t batch = 32;

@@ -113,7 +113,7 @@ class pattern {
     step.width = static_cast<std::uint16_t>(*width);
   }
 
-  void parse_time_format(std::string_view format, line_step& step) {
+  SOTTO_DETAIL_COLD void parse_time_format(std::string_view format, line_step& step) {
     if (format.empty()) format = step.part == line_part::utc ? "%FT%T.%fZ" : "%F %T.%f";
     step.argument = format;
     bool has_letter = false;
