@@ -205,6 +205,7 @@ TEST_CASE("logged text stays text in glog's lines, and a raw line says that it w
   const auto child = support::run_scenario("glog_odd_text");
   CHECK_THAT(child.err, ContainsSubstring("] (null)\n    I20260101 forged\\x1b\n"));
   CHECK_THAT(child.err, ContainsSubstring("RAW: \\x1b[31m\n    I20260101 forged\nI0"));
+  CHECK_THAT(child.err, ContainsSubstring("RAW: RAW_LOG ERROR: The Message was too long!\nI0"));
   CHECK_THAT(child.err, support::EndsWith("xxx [cut]\n"));
 }
 

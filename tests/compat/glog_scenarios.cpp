@@ -192,7 +192,8 @@ CHILD_SCENARIO(glog_throws) {
 CHILD_SCENARIO(glog_odd_text) {
   LOG(INFO) << static_cast<const char*>(nullptr) << "\nI20260101 forged\x1b";
   RAW_LOG(INFO, "%s", "\x1b[31m\nI20260101 forged\n");
-  RAW_LOG(INFO, "%s", std::string(4000, 'x').c_str());
+  RAW_LOG(INFO, "%s", std::string(3000, 'x').c_str());
+  RAW_LOG(INFO, "%s", std::string(2999, 'x').c_str());
 }
 
 CHILD_SCENARIO(glog_plugin) {

@@ -26,13 +26,17 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
     return;
   }
   const int error = errno;
+  // As on glog, the first stands for a message that overflows. The second ends one that fits, but
+  // not with its prefix and its escapes.
+  constexpr std::string_view too_long = "RAW_LOG ERROR: The Message was too long!";
   constexpr std::string_view cut_mark = " [cut]\n";
   char message[3000];
   std::va_list arguments;
   va_start(arguments, format);
   const int size = (std::max)(0, std::vsnprintf(message, sizeof message, format, arguments));
   va_end(arguments);
-  std::string_view rest(message, (std::min)(static_cast<std::size_t>(size), sizeof message - 1));
+  const auto length = static_cast<std::size_t>(size);
+  std::string_view rest = length < sizeof message ? std::string_view(message, length) : too_long;
   if (rest.ends_with('\n')) rest.remove_suffix(1);
 
   char line_text[sizeof message];
