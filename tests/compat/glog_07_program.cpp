@@ -9,6 +9,7 @@
 #include <glog/types.h>
 
 #include <chrono>
+#include <csetjmp>
 #include <csignal>
 #include <cstdlib>
 #include <iomanip>
@@ -136,6 +137,25 @@ void raw() {
   RAW_CHECK(allocations == 0, "raw");
 }
 
+bool forbids_allocations = false;
+std::jmp_buf after_failure;
+
+void forbidden_allocation() {
+  FLAGS_logtostderr = true;
+  google::InstallFailureFunction([] { std::longjmp(after_failure, 1); });
+  forbids_allocations = true;
+  if (setjmp(after_failure) == 0) ::operator delete(::operator new(1));
+  forbids_allocations = false;
+  google::InstallFailureFunction([] { std::_Exit(7); });
+  LOG(FATAL) << "in full";
+}
+
+void allocating_function() {
+  google::InstallFailureFunction([] { ::operator delete(::operator new(1)); });
+  forbids_allocations = true;
+  ::operator delete(::operator new(1));
+}
+
 void ownership() {
   struct mortal_logger : printing_logger {
     ~mortal_logger() override { std::cout << "deleted "; }
@@ -179,6 +199,7 @@ void truncation() {
 }  // namespace
 
 [[gnu::noinline]] void* operator new(std::size_t size) {
+  CHECK(!forbids_allocations);
   if (traces_allocations) {
     ++allocations;
     RAW_VLOG(2, "new %zu", size);
@@ -197,6 +218,8 @@ int main(int, char** argv) {
   LOG_IF(FATAL, part == "early_function") << "stops";
   if (part == "levels") levels();
   if (part == "raw") raw();
+  if (part == "forbidden_allocation") forbidden_allocation();
+  if (part == "allocating_function") allocating_function();
   if (part == "ownership") ownership();
   if (part == "sinks") sinks();
   if (part == "no_files") no_files();

@@ -99,6 +99,15 @@ TEST_CASE("RAW_VLOG allocates nothing, on or off, and RAW_CHECK calls the failur
   CHECK(child.status == 7);
 }
 
+TEST_CASE("a failure inside operator new calls the failure function, which may jump or allocate") {
+  const support::scratch_folder folder;
+  const auto child = run_07(folder, "forbidden_allocation");
+  CHECK_THAT(child.err, ContainsSubstring("Check failed: !forbids_allocations") &&
+                            ContainsSubstring("] in full\n"));
+  CHECK(child.status == 7);
+  CHECK(run_07(folder, "allocating_function").signal == SIGABRT);
+}
+
 TEST_CASE("a logger is deleted once it has been replaced for every severity") {
   const support::scratch_folder folder;
   CHECK(run_07(folder, "ownership").out == "in use deleted replaced");

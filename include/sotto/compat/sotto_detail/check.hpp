@@ -89,7 +89,7 @@ struct dialect_check {
  private:
   SOTTO_DETAIL_COLD static draft_stream& open(const char* in_file, int at_line,
                                               const char* in_function, const char* text) {
-    make_room_for_failure({level::fatal, at_line, in_file}, text, {});
+    make_room_for_failure({level::fatal, at_line, in_file}, text, {}, Front::stop_without_memory);
     return open_described<Front>(in_file, at_line, level::fatal, in_function) << text;
   }
 

@@ -7,6 +7,7 @@
 //   prepare(first_verbose)  makes sure that the back end knows the dialect, and its settings
 //   post(stream)            delivers the stream's draft
 //   stop(stream, caller)    does so for a failure, and does not return
+//   stop_without_memory()   runs before the abort of a failure that has no memory for its record
 #pragma once
 
 #include <atomic>
@@ -86,7 +87,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft_stream& open_described(const char*
                                                                      level severity,
                                                                      const char* function) {
   const site origin{severity, line, file, function, Front::channel};
-  if (severity == level::fatal) make_room_for_failure(origin, {}, {});
+  if (severity == level::fatal) make_room_for_failure(origin, {}, {}, Front::stop_without_memory);
   Front::prepare(false);
   return open_at(origin);
 }

@@ -85,9 +85,11 @@ struct back_end {
 SOTTO_DETAIL_BACK_END const back_end& find_back_end() noexcept;
 
 // Call this before a failure allocates anything. If memory has run out it frees a reserve. If that
-// is not enough, it writes the place and the two texts to stderr, and aborts.
+// is not enough, it writes the place and the two texts to stderr, calls any `before_abort`, and
+// aborts.
 SOTTO_DETAIL_BACK_END void make_room_for_failure(const site& origin, std::string_view lead,
-                                                 std::string_view condition) noexcept;
+                                                 std::string_view condition,
+                                                 void (*before_abort)() = nullptr) noexcept;
 
 // These run in the calling module. They are in the back end because they are slow to compile.
 

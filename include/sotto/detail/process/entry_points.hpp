@@ -22,10 +22,12 @@ SOTTO_DETAIL_BACK_END_BODY const back_end& find_back_end() noexcept {
 }
 
 SOTTO_DETAIL_BACK_END_BODY void make_room_for_failure(const site& origin, std::string_view lead,
-                                                      std::string_view condition) noexcept {
+                                                      std::string_view condition,
+                                                      void (*before_abort)()) noexcept {
   const host_guard guard;
   if (const process::entrance* const found = process::find()) found->reserve->release_if_needed();
-  if (!failure_reserve::can_allocate()) abort_with_last_words(origin, lead, condition);
+  if (!failure_reserve::can_allocate())
+    abort_with_last_words(origin, lead, condition, before_abort);
 }
 
 SOTTO_DETAIL_BACK_END_BODY draft* start_draft(producer& self, const call_site* call, site_id id,

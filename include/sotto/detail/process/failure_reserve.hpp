@@ -17,10 +17,12 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 // Reports a failure on stderr, past every output and with no allocation, and aborts. The text is
 // `lead` followed by `message`.
-[[noreturn]] SOTTO_DETAIL_COLD void abort_with_last_words(const site& origin, std::string_view lead,
-                                                          std::string_view message) noexcept {
+[[noreturn]] SOTTO_DETAIL_COLD void abort_with_last_words(
+    const site& origin, std::string_view lead, std::string_view message,
+    void (*before_abort)() = nullptr) noexcept {
   warn_without_memory({"cannot make the full report of a failure at ", origin.file, ":",
                        origin.line, lead.empty() && message.empty() ? "" : ": ", lead, message});
+  if (before_abort) before_abort();
   std::abort();
 }
 
@@ -40,12 +42,13 @@ class failure_reserve {
   }
 
   // Whether operator new can serve a report. If it cannot, it may call a new_handler that fails in
-  // its turn and so asks again. That second call is told no, which ends the recursion.
+  // its turn and so asks again. That second call is told no, which ends the recursion. It also
+  // clears the mark, since the program may jump out of that failure and never return to the first.
   SOTTO_DETAIL_LOCAL static bool can_allocate() noexcept {
     static constinit std::atomic<std::uintptr_t> asking_thread{0};
     std::uintptr_t self = thread_token();
-    if (asking_thread.exchange(self) == self) return false;
-    void* volatile const trial = ::operator new(trial_size, std::nothrow);
+    const bool is_asking = asking_thread.exchange(self) == self;
+    void* volatile const trial = is_asking ? nullptr : ::operator new(trial_size, std::nothrow);
     asking_thread.compare_exchange_strong(self, 0);
     if (!trial) return false;
     ::operator delete(trial);

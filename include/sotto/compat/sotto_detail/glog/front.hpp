@@ -35,6 +35,12 @@ struct glog_front {
                                                                      const void* caller) {
     throw_or_abort(report_glog_failure(stream, caller));
   }
+
+  // Calls the failure function at most once, since it may allocate and so fail in its turn.
+  SOTTO_DETAIL_LOCAL static void stop_without_memory() {
+    glog_state* const state = glog_if_found.load();
+    if (const auto instead = state ? state->failure_function.exchange(nullptr) : nullptr) instead();
+  }
 };
 
 // Implements CHECK_STREQ and its kin. A null pointer equals only another null pointer.

@@ -60,9 +60,9 @@ SOTTO_DETAIL_DIALECT_END std::string as_one_line(const draft&);
 class glog_state;
 struct glog_flag_source;
 
-// The RAW_ statements read this, since finding the state takes a lock and memory. Modules share it
-// as they share the flags.
-SOTTO_DETAIL_EXPORT inline constinit std::atomic<const glog_state*> glog_if_found{nullptr};
+// The RAW_ statements and a failure without memory read this, since finding the state takes a lock
+// and memory. Modules share it as they share the flags.
+SOTTO_DETAIL_EXPORT inline constinit std::atomic<glog_state*> glog_if_found{nullptr};
 
 // Asks only glog's own flags and SetVLOGLevel, and so neither locks nor allocates.
 SOTTO_DETAIL_DIALECT_END bool raw_vlog_is_on(std::string_view file, int verbosity) noexcept;

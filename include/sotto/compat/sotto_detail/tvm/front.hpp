@@ -49,6 +49,9 @@ struct tvm_front {
     throw_or_abort(tvm_failure(std::string(origin.file), origin.line, message_of(failed), caller));
   }
 
+  // An exception needs memory too, so there is nothing to do but abort.
+  SOTTO_DETAIL_LOCAL static void stop_without_memory() noexcept {}
+
  protected:
   SOTTO_DETAIL_LOCAL static void record_failure(const draft& failed) {
     the_port().submit(this_producer(), failed.destination & to_recorder, failed.site,
