@@ -1,6 +1,7 @@
 // What the dialects do beyond, or unlike, the real glog. The scenarios are in *_scenarios.cpp.
 #include <algorithm>
 #include <filesystem>
+#include <fstream>
 #include <string>
 #include <utility>
 #include <vector>
@@ -300,6 +301,17 @@ TEST_CASE("a TVM that is newer than sotto knows is a compile error that says so"
   CHECK(errors_for("0.27.dev5").empty());
   CHECK_THAT(errors_for("0.28.0"), ContainsSubstring("sotto does not support TVM 0.28.0"));
   CHECK_THAT(errors_for("1.0.0"), ContainsSubstring("sotto does not support TVM 1.0.0"));
+}
+
+TEST_CASE("a TVM whose headers are laid out in an unknown way is a compile error that says so") {
+  const support::scratch_folder folder;
+  fs::create_directories(folder / "tvm/runtime");
+  std::ofstream(folder / "tvm/runtime/device_api.h") << '\n';
+  const auto compiled =
+      support::compile({"-E", "-I", folder.path(), "-include",
+                        "sotto/compat/sotto_detail/tvm/version.hpp", "-xc++", "/dev/null"});
+  CHECK(compiled.status != 0);
+  CHECK_THAT(compiled.err, ContainsSubstring("sotto does not support this TVM"));
 }
 
 TEST_CASE("TVM_LOG_CUSTOMIZE gives the program the lines and the failures") {
