@@ -70,11 +70,19 @@ TEST_CASE("until takes in a whole day, and a time for since that has not come is
           {"1am Z", "2026-12-25 Z", hour, 24 * hour - 1},
           {"22:00Z", "23:00Z", -2 * hour, -hour},
           {"22:00Z", "03:00Z", -2 * hour, 3 * hour},
+          {"2026-12-01 16:00Z", "16:30Z", -560 * hour, -559 * hour - hour / 2},
+          {"2026-12-23 23:00Z", "01:00Z", -25 * hour, -23 * hour},
+          {"yesterday Z", "4pm Z", -24 * hour, -8 * hour},
       }));
   CAPTURE(since, until);
   const sotto_tool::moment period = sotto_tool::parse_period(since, until, midnight + 4 * hour);
   CHECK(period.first == midnight + first);
   CHECK(period.last == midnight + last);
+}
+
+TEST_CASE("a time for until does not move to a day that has not begun") {
+  CHECK_THROWS_WITH(sotto_tool::parse_period("03:00Z", "02:00Z", 4 * 3600'000'000'000),
+                    "--since is later than --until");
 }
 
 TEST_CASE("since and until take in the records that print with those times") {

@@ -282,11 +282,13 @@ moment parse_period(const std::optional<std::string>& since,
                     const std::optional<std::string>& until, std::int64_t now) {
   moment start = since ? checked_moment("--since", *since, now) : moment{};
   moment end = until ? checked_moment("--until", *until, now) : moment{};
-  if (start.lacks_date && start.first > now) {
+  if (start.lacks_date && start.first > now)
     start = checked_moment("--since", "yesterday " + *since, now);
-    if (end.lacks_date) {
-      const moment earlier = checked_moment("--until", "yesterday " + *until, now);
-      if (earlier.last >= start.first) end = earlier;
+  if (since && end.lacks_date) {
+    // Steps of half a day skip no day, even where the clocks change.
+    for (std::int64_t day = start.first;; day = std::min(day + second * 12 * 3600, now)) {
+      end = checked_moment("--until", *until, day);
+      if (end.last >= start.first || day >= now) break;
     }
   }
   if (start.first > end.last) throw usage_error("--since is later than --until");
