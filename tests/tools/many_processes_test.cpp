@@ -1,5 +1,6 @@
 // sotto tail, set, top and list, for a parent and its workers.
 #include <algorithm>
+#include <filesystem>
 #include <random>
 
 #include "live_host.hpp"
@@ -137,6 +138,16 @@ TEST_CASE("several processes are named by a list, by --all or by --tree") {
   const lines ranked = support::lines_of(top->wait().out);
   REQUIRE(ranked.size() == 2);
   CHECK_THAT(ranked[1], support::Matches(" +2 .* 100% .*"));
+}
+
+TEST_CASE("a long name is matched in full, though a socket has only its start") {
+  const support::scratch_folder folder;
+  const std::string start(40, 'n');
+  std::filesystem::create_symlink(host::live_host(), folder / (start + "1"));
+  const host app({}, folder / (start + "1"));
+  CHECK(app.run({"set", start + "1"}).out == "info\n");
+  check_refusal(app.run({"set", start + "2"}), 1, "no process named");
+  CHECK_THAT(app.run({"list"}).out, ContainsSubstring(" " + start + "1 "));
 }
 
 TEST_CASE("a worker that is stopped holds up no other's records") {

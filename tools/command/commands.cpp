@@ -11,6 +11,7 @@
 
 #include "filter.hpp"
 #include "live.hpp"
+#include "paths.hpp"
 #include "processes.hpp"
 #include "table.hpp"
 
@@ -60,7 +61,7 @@ void append_processes(buffer& out, const std::vector<live_process>& processes) {
   const bool has_sockets = !is_terminal(standard_output);
   constexpr std::ptrdiff_t socket_column = 3;
   std::vector<table::column> columns{
-      {"CONTROL"}, {"PID", table::right},    {"PROGRAM"},
+      {"CONTROL"}, {"PID", table::right},    {"PROGRAM", table::cut_to_fit},
       {"SOCKET"},  {"PARENT", table::right}, {"COMMAND", table::cut_to_fit}};
   if (!has_sockets) columns.erase(columns.begin() + socket_column);
   table listening(columns);
@@ -97,8 +98,7 @@ int list(const arguments& given) {
     }
     const std::size_t earlier = recordings.size();
     while (names.next()) {
-      add_if_recording(recordings,
-                       concat({folder, folder.ends_with('/') ? "" : "/", names.name()}));
+      add_if_recording(recordings, path_in(folder, names.name()));
     }
     const std::vector<live_process> listening = live_processes(folder);
     processes.insert(processes.end(), listening.begin(), listening.end());

@@ -5,18 +5,14 @@
 #include <sotto/version.hpp>
 #include <tuple>
 
+#include "help.hpp"
+
 namespace sotto_tool {
 namespace {
 
 using namespace sotto::detail;
 
 constexpr int patience_ms = 10'000;
-
-[[noreturn]] void fail(text_pieces message) { throw control_error(concat(message)); }
-
-std::string version_text(std::uint64_t number) {
-  return concat({number / 10000, ".", number / 100 % 100, ".", number % 100});
-}
 
 }  // namespace
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <sotto/detail/base/concat.hpp>
 #include <sotto/detail/output/control_protocol.hpp>
 #include <sotto/detail/platform/control_socket.hpp>
 #include <stdexcept>
@@ -17,6 +18,10 @@ namespace control = sotto::detail::control;
 struct control_error : std::runtime_error {
   using runtime_error::runtime_error;
 };
+
+[[noreturn]] inline void fail(sotto::detail::text_pieces message) {
+  throw control_error(sotto::detail::concat(message));
+}
 
 // A process that listens on a control socket.
 struct live_process {

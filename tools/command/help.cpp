@@ -227,10 +227,7 @@ std::vector<option> options_of(const verb& described) {
   return options;
 }
 
-std::string version_line() {
-  return concat(
-      {"sotto ", SOTTO_VERSION / 10000, ".", SOTTO_VERSION / 100 % 100, ".", SOTTO_VERSION % 100});
-}
+std::string version_line() { return "sotto " + version_text(SOTTO_VERSION); }
 
 std::string overview_text() {
   std::string out = concat({purpose, ".\n\nUsage: sotto COMMAND ...\n\n"});

@@ -2,6 +2,8 @@
 // completions from them too.
 #pragma once
 
+#include <cstdint>
+#include <sotto/detail/base/concat.hpp>
 #include <string>
 #include <vector>
 
@@ -11,6 +13,11 @@ namespace sotto_tool {
 
 // Returns the verb's own options and operands, and then the filters if it takes them.
 std::vector<option> options_of(const verb& described);
+
+// `number` is as in SOTTO_VERSION.
+inline std::string version_text(std::uint64_t number) {
+  return sotto::detail::concat({number / 10000, ".", number / 100 % 100, ".", number % 100});
+}
 
 std::string version_line();
 

@@ -18,8 +18,6 @@ namespace {
 
 using namespace sotto::detail;
 
-constexpr std::size_t piece_size = std::size_t{64} << 10;
-
 // How many rotated files a follower keeps open, and also how many it opens in one round.
 std::size_t open_file_limit() {
   return static_cast<std::size_t>(std::clamp(::sysconf(_SC_OPEN_MAX) / 4, 1L, 4096L));

@@ -16,6 +16,9 @@
 
 namespace sotto_tool {
 
+// A file is read in pieces of this size.
+inline constexpr std::size_t piece_size = std::size_t{64} << 10;
+
 // Turns the bytes of one file into records.
 class log_parser {
  public:

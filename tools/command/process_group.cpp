@@ -235,8 +235,7 @@ void process_group::take_records(member& from, std::string_view bytes) {
   for (entry record; from.decoder.next(record); ++from.accounted) {
     // Two containers' records would otherwise both be those of process 1.
     if (peer.id != peer.own_id && peer.id != 0) {
-      thread = *record.thread;
-      thread.process = peer.id;
+      thread = {peer.id, record.thread->id, record.thread->name()};
       record.thread = &thread;
     }
     from.place = std::min(std::max(from.place, record.time), now);

@@ -6,13 +6,13 @@
 #include <sotto/detail/process/socket_folder.hpp>
 #include <sstream>
 
+#include "paths.hpp"
+
 namespace sotto_tool {
 namespace {
 
 using namespace sotto::detail;
 using control::socket_name;
-
-[[noreturn]] void fail(text_pieces message) { throw control_error(concat(message)); }
 
 // A new process namespace keeps the former /proc until it mounts its own, and the ids there are
 // then not this command's.
@@ -59,6 +59,14 @@ std::uint32_t own_id_of(std::uint32_t id) {
 bool is_private(const std::string& folder) {
   const file_status status = link_status_of(folder).value_or(file_status{});
   return status.folder && status.owned && (status.permissions & (S_IWGRP | S_IWOTH)) == 0;
+}
+
+// A socket's name holds only the start of a long name. Returns the whole, or nothing if the system
+// does not show it, or the process has written something else over its command line.
+std::string whole_name_of(std::uint32_t id, std::string_view start) {
+  const std::string words = read_proc(id, "cmdline");
+  const std::string_view name = base_name(std::string_view(words).substr(0, words.find('\0')));
+  return std::string(name.starts_with(start) ? name : "");
 }
 
 // Finds out who listens at `path`. Returns 0 or an errno value.
@@ -118,13 +126,19 @@ std::string command_line_of(std::uint32_t id) {
 }
 
 std::vector<live_process> live_processes(const std::string& folder, std::string_view program) {
+  const std::string_view start = program.substr(0, socket_name::program_limit);
   std::vector<live_process> found;
   for (folder_listing names(folder); names.next();) {
     const socket_name name(names.name());
-    if (name.id == 0 || (!program.empty() && name.program != program)) continue;
+    if (name.id == 0 || (!program.empty() && name.program != start)) continue;
     live_process each;
-    if (probe(concat({folder, folder.ends_with('/') ? "" : "/", names.name()}), each) == 0)
-      found.push_back(std::move(each));
+    if (probe(path_in(folder, names.name()), each) != 0) continue;
+    if (each.program.size() == socket_name::program_limit) {
+      const std::string whole = whole_name_of(each.id, each.program);
+      if (!whole.empty() && !program.empty() && whole != program) continue;
+      if (!whole.empty()) each.program = whole;
+    }
+    found.push_back(std::move(each));
   }
   std::sort(found.begin(), found.end(), [](const auto& a, const auto& b) { return a.id < b.id; });
   return found;
@@ -133,7 +147,7 @@ std::vector<live_process> live_processes(const std::string& folder, std::string_
 std::vector<live_process> find_processes(std::string_view id_or_name) {
   if (const std::uint32_t id = parse_process_id(id_or_name)) return {find_by_id(id)};
   const std::string_view name = trim(id_or_name);
-  const std::string_view program = base_name(name).substr(0, socket_name::program_limit);
+  const std::string_view program = base_name(name);
   const std::string folder = memory_folder();
   std::vector<live_process> found;
   if (!program.empty() && is_private(folder)) found = live_processes(folder, program);
@@ -175,7 +189,7 @@ const socket_finder::paths_by_id& socket_finder::in_default_folder() {
   const std::string folder = memory_folder();
   if (!is_private(folder)) return paths;
   for (folder_listing names(folder); names.next();)
-    paths.emplace(socket_name(names.name()).id, concat({folder, "/", names.name()}));
+    paths.emplace(socket_name(names.name()).id, path_in(folder, names.name()));
   return paths;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <sotto/detail/files/numbered_series.hpp>
+#include <sotto/detail/settings/quantities.hpp>
 #include <string_view>
 #include <tuple>
 #include <utility>
@@ -15,14 +16,10 @@ namespace {
 
 using namespace sotto::detail;
 
-std::size_t count_digits(std::string_view text) {
-  return std::min(text.find_first_not_of("0123456789"), text.size());
-}
-
 // The rest of a file's name from the year on; or empty.
 std::string_view from_the_year(std::string_view name) {
-  for (; !name.empty(); name.remove_prefix(std::max<std::size_t>(count_digits(name), 1))) {
-    const std::size_t count = count_digits(name);
+  for (; !name.empty(); name.remove_prefix(std::max<std::size_t>(leading_digits(name), 1))) {
+    const std::size_t count = leading_digits(name);
     if (name.starts_with("20") && count >= 4 && count <= 10 && count % 2 == 0) break;
   }
   return name;
@@ -55,7 +52,7 @@ std::optional<dated_name> read_as(const std::string& path, std::string_view star
                                   const std::string& date, std::string_view rest) {
   const auto take_last_part = [&rest](bool wants_number) {
     const std::string_view part = rest.substr(std::min(rest.rfind('.'), rest.size()));
-    if (part.empty() || (count_digits(part.substr(1)) == part.size() - 1) != wants_number)
+    if (part.empty() || (leading_digits(part.substr(1)) == part.size() - 1) != wants_number)
       return std::string_view();
     rest.remove_suffix(part.size());
     return part;
@@ -79,11 +76,12 @@ std::vector<dated_name> readings_of(const std::string& path) {
   std::string date;
   for (const char letter : std::string_view("YmdH")) {
     const std::string_view separator = rest.substr(0, rest.find_first_of("-_.T") == 0 ? 1 : 0);
-    const std::size_t digits = count_digits(rest.substr(separator.size()));
+    const std::size_t digits = leading_digits(rest.substr(separator.size()));
     if (digits == 0 || digits % 2 != 0) break;
     date.append(separator).append({'%', letter});
     rest.remove_prefix(separator.size() + (letter == 'Y' ? 4 : 2));
-    const auto reading = count_digits(rest) == 0 ? read_as(path, start, date, rest) : std::nullopt;
+    const auto reading =
+        leading_digits(rest) == 0 ? read_as(path, start, date, rest) : std::nullopt;
     if (reading && separator != ".") readings.clear();
     if (reading) readings.push_back(*reading);
   }

@@ -5,8 +5,11 @@
 #include <set>
 #include <sotto/detail/base/split.hpp>
 #include <sotto/detail/filter/words.hpp>
+#include <sotto/detail/platform/clock.hpp>
 #include <sotto/detail/platform/process.hpp>
 #include <sotto/detail/recorder/stored_recording.hpp>
+
+#include "paths.hpp"
 
 namespace sotto_tool {
 namespace {
@@ -36,7 +39,7 @@ named_files files_in(const std::string& folder) {
   std::set<std::pair<bool, std::string>> files;  // symbolic links last
   std::map<std::string, int> lowest_ranks;
   while (listing.next()) {
-    const std::string path = concat({folder, folder.ends_with('/') ? "" : "/", listing.name()});
+    const std::string path = path_in(folder, listing.name());
     if (listing.name().starts_with('.') || !status_of(path).value_or(file_status{}).regular)
       continue;
     files.emplace(!link_status_of(path).value_or(file_status{}).regular, path);
@@ -74,15 +77,24 @@ void add_shared_mappings(const std::string& name, std::set<std::string>& paths) 
   }
 }
 
-std::vector<std::string> recordings_of(const std::string& name) {
+// Returns the last time at which the process is known to have run. One that ends marks its
+// recording. One that is killed does not, but each later process touches the live recordings just
+// after it starts. A file's time lags by up to a tick, and so could be just before that start.
+std::int64_t last_alive(const stored_recording& recording, const std::string& path) {
+  constexpr std::int64_t tick = 10 * ns_per_ms;
+  if (recording.is_live()) return INT64_MAX;
+  const bool is_marked = recording.header().ending.load() != run_ending::unknown;
+  return std::min(modification_time(path), INT64_MAX - tick) + (is_marked ? 0 : tick);
+}
+
+named_files recordings_of(const std::string& name) {
   std::set<std::string> paths;
   const std::string folder = memory_folder();
-  for (folder_listing names(folder); names.next();)
-    paths.insert(concat({folder, "/", names.name()}));
+  for (folder_listing names(folder); names.next();) paths.insert(path_in(folder, names.name()));
   add_shared_mappings(name, paths);
 
-  std::map<std::uint32_t, std::string> live;  // by process, since a file may have two paths
-  std::map<std::int64_t, std::string> ended;  // by the time at which it started
+  // The keys are starts and processes, since a file may have two paths.
+  std::map<std::pair<std::int64_t, std::uint32_t>, std::pair<std::string, std::int64_t>> by_start;
   for (const std::string& path : paths) {
     const stored_recording found(path);
     if (!found) continue;
@@ -90,13 +102,19 @@ std::vector<std::string> recordings_of(const std::string& name) {
     const std::string_view program = unpadded({header.program, sizeof header.program});
     if (concat({header.process}) != name && program != name.substr(0, sizeof header.program))
       continue;
-    (found.is_live() ? live[header.process] : ended[header.start_time]) = path;
+    by_start[{header.start_time, header.process}] = {path, last_alive(found, path)};
   }
-  if (live.empty() && !ended.empty()) return {ended.rbegin()->second};
-  std::vector<std::string> chosen;
-  chosen.reserve(live.size());
-  for (const auto& [process, path] : live) chosen.push_back(path);
-  return chosen;
+
+  // A recording that starts after all the earlier ones have ended begins a new run.
+  named_files latest;
+  std::int64_t end = INT64_MIN;
+  for (const auto& [key, each] : by_start) {
+    if (key.first > end) latest.left_out += std::exchange(latest.paths, {}).size();
+    const auto& [path, alive_until] = each;
+    latest.paths.push_back(path);
+    end = std::max(end, alive_until);
+  }
+  return latest;
 }
 
 }  // namespace
@@ -108,8 +126,7 @@ named_files files_named(const std::string& name) {
   if (status && status->folder) return files_in(name);
   const bool is_program = status && status->regular && (status->permissions & 0111) != 0;
   if ((!status || is_program) && !name.empty() && name.find('/') == std::string::npos) {
-    if (std::vector<std::string> paths = recordings_of(name); !paths.empty())
-      return {std::move(paths)};
+    if (named_files found = recordings_of(name); !found.paths.empty()) return found;
     if (!status && name.find('.') == std::string::npos)
       return {{}, false, error_text(error) + ", and no process of that id or name is recording"};
   }

@@ -24,8 +24,6 @@ namespace {
 
 using namespace sotto::detail;
 
-constexpr std::size_t piece_size = std::size_t{64} << 10;
-
 class recording_source final : public source {
  public:
   recording_source(log_part part, mapping memory, const selection& chosen, bool follow)
@@ -150,6 +148,10 @@ class source_opener {
     for (const std::string& name : names) {
       const named_files found = files_named(name);
       if (!found.problem.empty()) fail(name, found.problem);
+      if (found.left_out != 0) {
+        notice({name, ": left out ", found.left_out, " earlier recording",
+                found.left_out == 1 ? "" : "s", "; 'sotto list' gives the paths"});
+      }
       paths.insert(paths.end(), found.paths.begin(), found.paths.end());
       if (found.is_folder) from_folders_.insert(found.paths.begin(), found.paths.end());
     }
