@@ -1,12 +1,16 @@
 // Every format of a log gives the same answers, and they are the right ones.
 #include <fmt/format.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <random>
 #include <sotto/context.hpp>
 #include <sotto/log.hpp>
 #include <sotto/sink.hpp>
 #include <sotto/span.hpp>
+#include <thread>
 
 #include "sketch.hpp"
 #include "tool.hpp"
@@ -89,7 +93,10 @@ CHILD_SCENARIO(logs_in_every_format) {
     for (int i = 0; i < 9; ++i) {
       SOTTO_SPAN(INFO, "part").with("i", i);
     }
-    return;
+    SOTTO_SPAN(INFO, "stuck").with("on", "a b");
+    SOTTO_WARNING("waits").with("ms", 3);
+    sotto::flush();
+    std::_Exit(0);
   }
   for (const request& each : seeded_requests()) {
     const std::chrono::milliseconds took(each.ms);
@@ -133,14 +140,30 @@ TEST_CASE("a log prints again as it was written, from any source that holds its 
   if (source != "logfmt") expect("sotto dump --format json " + source, "json");
 }
 
-TEST_CASE("spans gives the same answer from every format") {
+TEST_CASE("spans and threads give the same answers from every format") {
   const support::scratch_folder folder;
-  support::run_scenario("logs_in_every_format",
-                        {.env = {{"TZ", "UTC"}}, .args = {"spans"}, .directory = folder.path()});
-  const std::string expected = shell(folder, "sotto spans compact").out;
-  CHECK_THAT(expected, ContainsSubstring("part"));
-  for (const std::string source : {"text", "json", "logfmt"})
-    CHECK(shell(folder, "sotto spans " + source).out == expected);
+  support::run_scenario(
+      "logs_in_every_format",
+      {.env = {{"TZ", "UTC"}, {"SOTTO_RECORD", "info"}, {"SOTTO_RECORD_FILE", "recording"}},
+       .args = {"spans"},
+       .directory = folder.path()});
+  const std::string spans = shell(folder, "sotto spans compact").out;
+  CHECK_THAT(spans, ContainsSubstring("part"));
+  const auto threads = [&](const std::string& source, const std::string& facts) {
+    return shell(folder, "sotto threads --format json " + source + " | jq -c '" + facts + "'").out;
+  };
+  for (const std::string source : {"text", "json", "logfmt", "compact", "recording"}) {
+    CAPTURE(source);
+    CHECK(shell(folder, "sotto spans " + source).out == spans);
+    CHECK(threads(source, "[.spans[].text, .last.text, .last.age_us]") ==
+          R"(["whole","stuck on=\"a b\"","waits ms=3",0])"
+          "\n");
+    // The recorder reads the clock for itself.
+    const std::string facts = source == "recording"
+                                  ? "[.pid, .thread, (.spans[] | .id, .parent, .line)]"
+                                  : "[.thread, (.spans[], .last | .id, .parent, .line, .time)]";
+    CHECK(threads(source, facts) == threads("compact", facts));
+  }
 }
 
 TEST_CASE("each compressor is read, and a cut archive is reported") {
@@ -196,6 +219,26 @@ TEST_CASE("where, stats and top agree with the requests that were logged") {
   }
 }
 
+TEST_CASE("where finds a number in json, however it is written and whatever has its name") {
+  const support::scratch_folder folder;
+  std::string log;
+  int number = 0;
+  for (const char* fields :
+       {R"("ms":1)", R"("ms":2,"n":1)", R"("ms":9,"a":{"ms":1})", R"("a":{"ms":9},"ms":1)",
+        R"("ms":1,"ms":9)", R"("ms":1e3)", R"("ms":5.5)", R"("ms" : 9,"a":{"ms":1})",
+        R"("ms":"9","rms":1)", R"("ms":99999999999999999999)", R"("ms":-9)"}) {
+    log += fmt::format(R"({{"time":"2026-01-01T00:00:00Z","level":"info","file":"a.cc","line":1,)"
+                       R"("message":"{}","fields":{{{}}}}})"
+                       "\n",
+                       number++, fields);
+  }
+  support::write_file(folder / "log", log);
+  CHECK(shell(folder, "sotto dump --raw log --where 'ms>5'").out == "2\n4\n5\n6\n7\n8\n9\n");
+  const auto neither = shell(folder, "sotto dump log --where 'ms>5' --where n=1");
+  CHECK(neither.out.empty());
+  CHECK(neither.err.empty());
+}
+
 TEST_CASE("a question that cannot be answered gets a message") {
   const auto [line, status, message] = GENERATE(table<std::string, int, std::string>({
       {"dump json --where 'mss>1'", 1, "no record has a field 'mss'"},
@@ -232,6 +275,10 @@ TEST_CASE("logs as people keep them give the same records") {
        "sotto: skipped 4 lines that are not records\n"},
       {"sotto dump --color always --format $f $f", ""},
       {"sed -E '/=|\\}/s/$/  /; s/Z/+00:00/' $f", ""},
+      {R"(tr '\n' '\r' <$f | sed 's/\r    /\n    /g')", ""},
+      {R"(printf '\r 50%%\r100%%\r'; cat $f)", "sotto: skipped 1 line that is not a record\n"},
+      {R"(cat $f; printf '  File "a.py"\n\tat b n=1\n')",
+       "sotto: skipped 2 lines that are not records\n"},
       {"cat $f; head -c 30 $f", "sotto: skipped 1 line that is not a record\n"},
   }));
   const auto result = shell(seeded_logs(), "f=" + source + "; { " + change + "; } | sotto dump -");
@@ -239,6 +286,12 @@ TEST_CASE("logs as people keep them give the same records") {
   CHECK(result.status == 0);
   CHECK(result.err == message);
   CHECK(result.out == support::read_file(seeded_logs() / "text"));
+}
+
+TEST_CASE("a message of glog's keeps its indented lines and its carriage returns") {
+  const support::scratch_folder folder;
+  support::write_file(folder / "log", "I20260101 00:00:00.000000 1 a.cc:1] a\rb\n  c\n");
+  CHECK(shell(folder, "sotto dump --raw log").out == "a\rb\nc\n");
 }
 
 TEST_CASE("the text and json of the first release are read") {
@@ -290,6 +343,33 @@ TEST_CASE("a process that is recording is found by its id") {
   CHECK(sotto_command({"dump", "--raw", std::to_string(program.pid())},
                       {{"XDG_RUNTIME_DIR", folder.path()}})
             .out == "record 1\nrecord 2\n");
+}
+
+CHILD_SCENARIO(runs_two_workers_in_turn) {
+  SOTTO_INFO("parent {}", args.at(0));
+  for (int worker = 0; worker < 2; ++worker) {
+    // A file's time is coarse, so the lives of these processes must be longer than a tick.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    if (::fork() == 0) {
+      SOTTO_INFO("worker {}", worker);
+      std::_Exit(0);
+    }
+    ::wait(nullptr);
+  }
+  std::this_thread::sleep_for(std::chrono::milliseconds(20));
+  std::_Exit(0);  // A process that exits would remove its recording.
+}
+
+TEST_CASE("a name stands for every process of the latest run, and the earlier runs are counted") {
+  const support::scratch_folder folder;
+  const support::environment variables{
+      {"SOTTO_RECORD", "info"}, {"SOTTO_RECORD_SIZE", "64K"}, {"XDG_RUNTIME_DIR", folder.path()}};
+  for (const char* run : {"old", "new"})
+    support::run_scenario("runs_two_workers_in_turn", {.env = variables, .args = {run}});
+  const auto read =
+      sotto_command({"dump", "--raw", "tools_test"}, {{"XDG_RUNTIME_DIR", folder.path()}});
+  CHECK(read.out == "parent new\nworker 0\nworker 1\n");
+  CHECK_THAT(read.err, ContainsSubstring("left out 3 earlier recordings"));
 }
 
 TEST_CASE("the last record of a followed text log is printed without waiting for the next") {

@@ -39,6 +39,7 @@ class field_name {
   field_name(std::string_view option, std::string_view name);
 
   const std::string& text() const noexcept { return text_; }
+  const std::string& key() const noexcept { return key_; }  // without "fields."
   part kind() const noexcept { return kind_; }
   bool was_found() const noexcept { return was_found_; }
 

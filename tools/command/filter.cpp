@@ -155,6 +155,17 @@ bool condition::holds(const entry& record) {
   return order && accepts(*order);
 }
 
+std::string_view condition::number_key() const noexcept {
+  const bool is_simple =
+      name_.kind() == field_name::part::field && name_.key().find('.') == std::string::npos;
+  return is_simple && wanted_quantity_ && !wanted_quantity_->is_duration ? name_.key()
+                                                                         : std::string_view();
+}
+
+bool condition::holds(std::int64_t value) const noexcept {
+  return accepts(order_of(static_cast<long double>(value), wanted_quantity_->value));
+}
+
 void condition::check(const log_format& format) const {
   name_.check(format);
   if (!format.is_abridged) return;
@@ -186,6 +197,12 @@ filter::filter(const arguments& given)
   if (period.first > now) notice({"--since: '", *given.value("--since"), "' is in the future"});
 
   for (const std::string& text : given.values("--where")) conditions_.emplace_back(text);
+  // Records are left out only once each test has met its field, so report() stays true.
+  if (!conditions_.empty()) chosen_.integer_key = conditions_[0].number_key();
+  chosen_.wants_integer = [this](std::int64_t value) {
+    return conditions_[0].holds(value) || !std::all_of(conditions_.begin(), conditions_.end(),
+                                                       std::mem_fn(&condition::has_compared));
+  };
   for (std::string& text : texts_) {
     if (ignores_case_) lower(text.data(), text.data() + text.size());
     if (!ignores_case_ && text.size() > chosen_.text.size() && text.find('\n') == std::string::npos)
@@ -212,6 +229,16 @@ void filter::check(const log_format& format) const {
   }
   if (!covers_all)
     throw usage_error(concat({"--spec leaves other files at info", no_verbose_levels, " first"}));
+}
+
+bool filter::passes_whole(const entry& record) {
+  constexpr std::size_t site_limit = 10'000;
+  if (!chosen_.wants_time(record.time)) return false;
+  if (!spec_) return passes(record);
+  if (wanted_sites_.size() == site_limit) wanted_sites_.clear();
+  const auto [known, is_new] = wanted_sites_.try_emplace(record.origin->hash());
+  if (is_new) known->second = chosen_.wants_site(*record.origin);
+  return known->second && passes(record);
 }
 
 // A test runs until it has once found its field, even on records that another has turned down.

@@ -3,6 +3,7 @@
 
 #include <sotto/detail/filter/spec.hpp>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "fields.hpp"
@@ -20,8 +21,13 @@ class condition {
   explicit condition(std::string_view text);
 
   bool holds(const entry& record);
+  // Returns the key, if this compares a field of the record itself with a number.
+  std::string_view number_key() const noexcept;
+  // Whether it holds for that field with this value.
+  bool holds(std::int64_t value) const noexcept;
   // Throws usage_error if the format does not hold what this tests.
   void check(const log_format& format) const;
+  bool has_compared() const noexcept { return has_compared_; }
   bool has_found_field() const noexcept { return name_.was_found(); }
   // Reports a field that no record had. Returns false if no record could be tested.
   bool report() const;
@@ -57,6 +63,8 @@ class filter {
   const selection& chosen() const noexcept { return chosen_; }
 
   bool passes(const entry& record) { return !looks_inside_ || content_passes(record); }
+  // Applies the whole filter, to a record whose reader has not applied chosen().
+  bool passes_whole(const entry& record);
 
   // Has readers refuse a format that does not hold `name`, which must outlive them.
   void require(const field_name& name) { required_.push_back(&name); }
@@ -71,6 +79,7 @@ class filter {
   void check(const log_format& format) const;
 
   std::optional<detail::spec> spec_;
+  std::unordered_map<std::uint64_t, bool> wanted_sites_;  // by their hashes
   selection chosen_;
   std::vector<condition> conditions_;
   std::vector<std::string> texts_;  // in lower case, if that is ignored

@@ -91,7 +91,7 @@ bool read_utc(std::string_view text, std::int64_t& time) {
 
 // Before version 0.3, every verbose level was "verbose".
 std::optional<level> level_named(std::string_view name) {
-  constexpr std::pair<std::string_view, level> names[] = {
+  static constexpr std::pair<std::string_view, level> names[] = {
       {"info", level::info},    {"debug", level::debug}, {"warning", level::warning},
       {"error", level::error},  {"trace", level::trace}, {"fatal", level::fatal},
       {"verbose", level::debug}};
@@ -193,10 +193,12 @@ void own_keys::take(key which, std::string_view value) {
   std::uint8_t verbosity = 0;
   switch (which) {
     case time: is_sound_ = read_utc(value, out_.time); break;
-    case level:
-      is_sound_ = level_named(value).has_value();
-      if (is_sound_ && (taken_ >> v & 1) == 0) out_.origin.severity = *level_named(value);
+    case level: {
+      const auto severity = level_named(value);
+      is_sound_ = severity.has_value();
+      if (severity && (taken_ >> v & 1) == 0) out_.origin.severity = *severity;
       break;
+    }
     case v:
       is_sound_ = read_number(value, verbosity);
       out_.origin.severity = to_level(verbosity);

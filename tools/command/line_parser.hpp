@@ -32,9 +32,12 @@ class line_parser final : public log_parser {
   static constexpr std::size_t none = std::string_view::npos;
 
   bool take_line(std::string_view& line);
+  std::size_t end_at_return(std::size_t end);
   bool check_size(std::size_t end);
   bool read_line(std::string_view line, entry& out);
+  bool has_unwanted_integer(std::string_view json) const;
   bool read_held(entry& out);
+  bool read_before_other_lines(std::string_view lines);
   void count_other_lines(std::uint64_t count);
   void note_record(const log_format& format);
   bool resolve(const log_format& format, entry& out);
@@ -46,6 +49,7 @@ class line_parser final : public log_parser {
   std::size_t searched_ = 0;  // how far that line is known to have no newline
   std::size_t held_ = none;   // of a record of text, which the next line may continue
   std::size_t match_ = 0;     // the selection's text does not start between held_ and here
+  std::size_t return_ = 0;    // there is no carriage return between at_ and here
   bool is_released_ = false;
   bool is_skipping_line_ = false;
   bool is_unended_ = false;

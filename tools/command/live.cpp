@@ -89,13 +89,6 @@ bool shows_process(const encoder& format, std::string_view name) {
          name.find("{pid") != std::string_view::npos;
 }
 
-// The group decodes every record, so that it can count them. `spec_is_applied` means that the
-// process has already gone by --spec.
-bool passes(filter& chosen, const entry& record, bool spec_is_applied = false) {
-  return chosen.chosen().wants_time(record.time) &&
-         (spec_is_applied || chosen.chosen().wants_site(*record.origin)) && chosen.passes(record);
-}
-
 // Holds the lines and notices of several processes, and prints them in the order of their places.
 class merged_lines {
  public:
@@ -159,7 +152,11 @@ class tail_printer final : public group_listener {
   }
 
   void on_record(const live_process& process, const entry& record, std::int64_t place) override {
-    if (!passes(chosen_, record, !has_own_spec_)) return;
+    // Without a SPEC, the process has already gone by --spec.
+    const bool passes = has_own_spec_
+                            ? chosen_.passes_whole(record)
+                            : chosen_.chosen().wants_time(record.time) && chosen_.passes(record);
+    if (!passes) return;
     if (!group_.is_several()) return printer_.add(lines_, record);
     if (needs_prefix_) append_text(lines_, prefix_of(process));
     printer_.render(lines_, record);
@@ -215,7 +212,7 @@ class top_counter final : public group_listener {
   }
 
   void on_record(const live_process&, const entry& record, std::int64_t) override {
-    if (is_counting_ && passes(chosen_, record)) counts_.add(record);
+    if (is_counting_ && chosen_.passes_whole(record)) counts_.add(record);
   }
 
   std::string duration_;

@@ -36,6 +36,10 @@ struct selection {
   std::int64_t until = INT64_MAX;
   // A reader may leave out records that do not hold this text, which has no newline.
   std::string text{};
+  // A reader may leave out records whose field of this name, which has no dot, is an integer that
+  // wants_integer refuses. It is empty if there is no such field.
+  std::string integer_key{};
+  std::function<bool(std::int64_t)> wants_integer{};
   // A reader of lines calls this before its first record in each format. It may throw.
   std::function<void(const log_format&)> check_format = [](const log_format&) {};
   line_counts* counts = nullptr;
