@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <latch>
 #include <map>
 #include <random>
@@ -12,6 +13,7 @@
 #include <sstream>
 #include <thread>
 
+#include "spilled.hpp"
 #include "statement/structure/suspended.hpp"
 #include "tool.hpp"
 
@@ -353,4 +355,71 @@ TEST_CASE("in text, which names no process, spans with one id are told apart by 
         "CALLS   TOTAL     OWN     P50     P99  SPAN\n"
         "    1  200 us  200 us  200 us  200 us  (1 not ended) job 1...  a.cc:1\n"
         "    1    1 us    0 ns    1 us    1 us  loop  a.cc:2\n");
+}
+
+TEST_CASE("a filter chooses the threads and spans to show, and changes nothing about them") {
+  const support::scratch_folder folder;
+  const std::string path = folder / "app.log";
+  support::write_file(
+      path,
+      "W20260101 10:00:00.000000 7 a.cc:1] run span_begin=1\n"
+      "W20260101 10:00:00.000100 7 a.cc:2] job k=1 span_begin=2 span_parent=1\n"
+      "I20260101 10:00:00.000200 7 a.cc:3] step span_begin=3 span_parent=2\n"
+      "I20260101 10:00:00.000500 7 a.cc:3] step span_end=3 span_parent=2 us=300\n"
+      "W20260101 10:00:00.000600 7 a.cc:2] job k=1 span_end=2 span_parent=1 us=500\n"
+      "I20260101 10:00:00.000700 7 a.cc:4] note\n"
+      "I20260101 10:00:00.000050 8 a.cc:5] other\n");
+  const std::string filter = GENERATE("--where=k=1", "--where=us>400", "--grep=span_begin=2",
+                                      "--spec=warning", "--since=2026-01-01 10:00:00.00055");
+  CAPTURE(filter);
+  const std::string state = "[.thread, (.spans[], .last | .text, .age_us)] | @tsv";
+  CHECK(query({"threads", "--format=json", path, filter}, state) == lines{"7\trun\t700\tnote\t0"});
+  CHECK(query({"spans", "--format=json", path, filter},
+              R"(select(.name != "run") | [.name, .calls, .unended, .own_us] | @tsv)") ==
+        lines{"job\t1\t0\t200"});
+  CHECK(query({"dump", "--format=trace", path, filter},
+              R"(.traceEvents[] | select(.name == "job" or .name == "step") | .dur | round)") ==
+        lines{"500"});
+  CHECK(
+      query({"threads", "--format=json", path, "--until=2026-01-01 10:00:00.0001"}, state).at(0) ==
+      "7\trun\t100\tjob k=1\t0\tjob k=1 span_begin=2 span_parent=1\t0");
+}
+
+TEST_CASE("the table of a thread fits 80 columns, and has the whole of a long id") {
+  const support::scratch_folder folder;
+  support::write_file(folder / "log",
+                      fmt::format("I20260101 10:00:00.000000 140230431594368 {0}.cc:1] {0}\n",
+                                  std::string(200, 'x')));
+  const lines printed = support::lines_of(sotto_command({"threads", folder / "log"}).out);
+  REQUIRE(printed.size() == 3);
+  CHECK(printed[0] == "thread 140230431594368");
+  CHECK(printed[2].size() == 80);
+}
+
+TEST_CASE("an array that has spilled to a file keeps its elements, and gives them in order") {
+  using element = std::array<std::uint64_t, 64>;
+  std::mt19937_64 random(7);
+  std::vector<std::uint64_t> expected(20'000);
+  sotto_tool::spilled_array<element> spilled;
+  for (std::uint64_t& each : expected) spilled.add({each = random()});
+  for (int i = 0; i < 5000; ++i) {
+    const std::size_t index = random() % expected.size();
+    spilled.set(index, {spilled.get(index)[0] / 2});
+    expected[index] /= 2;
+  }
+  std::vector<std::uint64_t> found;
+  for_each_in_order(spilled, [&](const element& each) { found.push_back(each[0]); });
+  std::sort(expected.begin(), expected.end());
+  CHECK(found == expected);
+}
+
+TEST_CASE("a trace needs less memory than its events take") {
+  if (support::any_sanitizer_is_on() || support::is_emulated())
+    return support::note_skipped("a sanitizer or an emulator needs more memory");
+  const auto run = support::run({"bash", "-c", R"(set -o pipefail
+      seq -f "I20260101 10:00:00.000000 7 a.cc:1] $1 span_end=%.0f us=0" 60000 |
+        (ulimit -d 49152 && exec "$0" dump --format trace -) | grep -c '"ph":"X"')",
+                                 support::built("tools/sotto"), std::string(1000, 'x')});
+  CHECK(run.err.empty());
+  CHECK(run.out == "60000\n");
 }

@@ -6,10 +6,9 @@
 
 namespace sotto_tool {
 
-record_stream::record_stream(const arguments& given, filter& chosen, bool follow,
+record_stream::record_stream(const arguments& given, filter& chosen, selection wanted, bool follow,
                              const std::function<void()>& before_waiting)
     : filter_(chosen) {
-  selection wanted = chosen.chosen();
   wanted.counts = &counts_;
   const std::vector<std::string> names = given.values("SOURCE");
   if (std::count(names.begin(), names.end(), "-") > 1)

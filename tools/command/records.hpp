@@ -18,7 +18,11 @@ class record_stream {
  public:
   // Opens what source_operand names. `before_waiting` is called when a pipe has nothing to give.
   record_stream(const arguments& given, filter& chosen, bool follow = false,
-                const std::function<void()>& before_waiting = {});
+                const std::function<void()>& before_waiting = {})
+      : record_stream(given, chosen, chosen.chosen(), follow, before_waiting) {}
+  // The readers apply `wanted`, in place of their part of the filter.
+  record_stream(const arguments& given, filter& chosen, selection wanted, bool follow,
+                const std::function<void()>& before_waiting);
 
   // Gives `use` each record of one round, which lasts only for that call. Calls `finish` before it
   // reports the round's problems. Returns whether more may come, in which case the caller pauses
@@ -26,11 +30,20 @@ class record_stream {
   template <class Use>
   bool read_round(
       Use use, const std::function<void()>& finish = [] {}) {
+    const auto use_if_passes = [&](const entry& record) {
+      if (filter_.passes(record)) use(record);
+    };
+    return read_unfiltered_round(use_if_passes, finish);
+  }
+
+  // The same, for every record that the readers give.
+  template <class Use>
+  bool read_unfiltered_round(Use use, const std::function<void()>& finish) {
     start_round();
     while (input* const first = take_earliest()) {
       bool has_more = false;
       do {
-        if (filter_.passes(first->next)) use(static_cast<const entry&>(first->next));
+        use(static_cast<const entry&>(first->next));
         has_more = first->records->next(first->next);
       } while (has_more && (heap_.empty() || is_later(heap_.front(), first)));
       if (has_more) put_back(first);
@@ -74,6 +87,19 @@ int for_each_record(const arguments& given, Use use) {
   filter chosen(given);
   record_stream records(given, chosen);
   records.read_round(use);
+  return records.status();
+}
+
+// The same, for a verb that relates records to each other, and would go wrong if some were hidden
+// from it. `use` gets every record up to --until, and whether that passes the filter.
+template <class Use>
+int for_each_record_and_verdict(const arguments& given, Use use) {
+  filter chosen(given);
+  const selection& usual = chosen.chosen();
+  record_stream records(given, chosen, {.until = usual.until, .check_format = usual.check_format},
+                        false, {});
+  records.read_unfiltered_round(
+      [&](const entry& record) { use(record, chosen.passes_whole(record)); }, [] {});
   return records.status();
 }
 

@@ -10,6 +10,7 @@
 
 #include "records.hpp"
 #include "sketch.hpp"
+#include "spilled.hpp"
 #include "table.hpp"
 
 namespace sotto_tool {
@@ -91,29 +92,35 @@ std::string message_of(const entry& record) {
 namespace {
 
 // Keeps a few numbers for each span until the last record, since only then is it sure where a span
-// whose beginning is missing belongs.
+// whose beginning is missing belongs. A span has a row if either of its records passes the filter.
+// The others are kept too, since their time is not their parents' own.
 class span_tree {
  public:
-  void add(const entry& record) {
+  void add(const entry& record, bool passes) {
     const span_marks marks(record);
     const span_matcher::match found = matcher_.read(record, marks);
     if (found.span == no_span) return;
-    spans_.resize(matcher_.count());
-    span_facts& span = spans_[found.span];
+    while (spans_.size() < matcher_.count()) spans_.add({});
+    span_facts span = spans_.get(found.span);
     if (found.parent != no_span) span.parent = found.parent;
-    if (!span.origin) span.origin = &statement_of(record);
+    if (passes && !span.origin) span.origin = &statement_of(record);
     if (marks.ended != 0) span.microseconds = *marks.microseconds;
+    spans_.set(found.span, span);
   }
 
   // Call this once, after the last record.
   void add_up() {
-    for (const span_facts& span : spans_) {
-      if (span.parent != no_span && span.microseconds >= 0)
-        spans_[span.parent].in_children += span.microseconds;
+    for (std::size_t number = 0; number < spans_.size(); ++number) {
+      const span_facts span = spans_.get(number);
+      if (span.parent == no_span || span.microseconds < 0) continue;
+      span_facts parent = spans_.get(span.parent);
+      parent.in_children += span.microseconds;
+      spans_.set(span.parent, parent);
     }
-    for (span_facts& span : spans_) {
+    for (std::size_t number = 0; number < spans_.size(); ++number) {
+      const span_facts span = spans_.get(number);
       if (!span.origin) continue;
-      row& sums = row_of(span);
+      row& sums = row_of(number);
       if (span.microseconds < 0) {
         ++sums.unended;
         continue;
@@ -186,7 +193,7 @@ class span_tree {
   };
 
   struct span_facts {
-    const statement* origin = nullptr;  // null for a parent of which there is no record
+    const statement* origin = nullptr;  // null if it has no record that passes
     std::size_t parent = no_span;
     row* place = nullptr;
     double microseconds = -1;  // negative until it has ended
@@ -216,23 +223,27 @@ class span_tree {
     return known;
   }
 
-  // A span whose parent is unknown is at the top. So is one of any spans that a damaged log makes
+  // A span whose parent has no row is at the top. So is one of any spans that a damaged log makes
   // their own ancestors.
-  row& row_of(span_facts& span) {
-    std::vector<span_facts*> unplaced;
-    span_facts* each = &span;
-    for (; each && each->origin && !each->place;
-         each = each->parent == no_span ? nullptr : &spans_[each->parent]) {
-      each->place = &top_;
-      unplaced.push_back(each);
+  row& row_of(std::size_t number) {
+    std::vector<std::size_t> unplaced;
+    row* outer = &top_;
+    while (number != no_span) {
+      span_facts span = spans_.get(number);
+      if (span.place) outer = span.place;
+      if (span.place || !span.origin) break;
+      span.place = &top_;
+      spans_.set(number, span);
+      unplaced.push_back(std::exchange(number, span.parent));
     }
-    row* outer = each && each->place ? each->place : &top_;
     for (; !unplaced.empty(); unplaced.pop_back()) {
-      row*& inner = outer->children[unplaced.back()->origin];
-      if (!inner) inner = &rows_.emplace_back(row{unplaced.back()->origin});
-      outer = unplaced.back()->place = inner;
+      span_facts span = spans_.get(unplaced.back());
+      row*& inner = outer->children[span.origin];
+      if (!inner) inner = &rows_.emplace_back(row{span.origin});
+      outer = span.place = inner;
+      spans_.set(unplaced.back(), span);
     }
-    return *span.place;
+    return *outer;
   }
 
   // Gives `use` each row and its depth: parents first, and among siblings the longest total first.
@@ -254,7 +265,7 @@ class span_tree {
 
   span_matcher matcher_;
   std::multimap<int, statement> statements_;  // by line
-  std::deque<span_facts> spans_;              // by the matcher's numbers
+  spilled_array<span_facts> spans_;           // by the matcher's numbers
   std::deque<row> rows_;
   row top_;
 };
@@ -262,7 +273,8 @@ class span_tree {
 int spans(const arguments& given) {
   const bool as_json = wants_json(given);
   span_tree tree;
-  const int status = for_each_record(given, [&](const entry& record) { tree.add(record); });
+  const int status = for_each_record_and_verdict(
+      given, [&](const entry& record, bool passes) { tree.add(record, passes); });
   tree.add_up();
   if (!tree.empty()) {
     as_json ? tree.print_json() : tree.print_table();
@@ -278,7 +290,8 @@ verb spans_verb() {
   return {.name = "spans",
           .summary = "Show where the time went, as a tree of spans by statement",
           .details =
-              "A span's own time is its time less that of the spans directly inside it. "
+              "A span's own time is its time less that of the spans directly inside it, shown or "
+              "not. A span is shown if either of its records passes the filters. "
               "Percentiles are within 1%.",
           .options = {source_operand, report_format_option},
           .takes_filters = true,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <compare>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -14,6 +15,13 @@
 namespace sotto_tool {
 
 inline constexpr std::size_t no_span = SIZE_MAX;
+
+struct thread_key {
+  std::uint32_t process = 0;
+  std::uint32_t id = 0;
+
+  auto operator<=>(const thread_key&) const = default;
+};
 
 // What the fields of one record say of a span. An id is 0 if the record has none.
 struct span_marks {
@@ -32,7 +40,7 @@ struct span_marks {
 // missing, and so may both of its parent's, which gets a number all the same.
 //
 // Ids repeat when a log has several runs, or is in text and so names no process. It then prefers
-// the newest span of the same thread.
+// the newest span of the same thread. Its memory follows the number of spans that have no end.
 class span_matcher {
  public:
   struct match {

@@ -43,14 +43,19 @@ struct copied_record {
   std::string items;
 };
 
+// Reports the threads of which any record passes the filter. All their records count for that.
 class thread_list {
  public:
   // With --until, what has happened since does not count.
   explicit thread_list(bool looks_back) : looks_back_(looks_back) {}
 
-  void add(const entry& record) {
+  void add(const entry& record, bool passes) {
     thread_facts& thread = threads_[{record.thread->process, record.thread->id}];
     if (!record.thread->name().empty()) thread.name = record.thread->name();
+    if (passes && !std::exchange(thread.is_wanted, true)) {
+      thread.id.assign(record.thread->id_text, record.thread->id_size);
+      is_empty_ = false;
+    }
     thread.last.assign(record);
     processes_.add(record);
 
@@ -68,7 +73,7 @@ class thread_list {
     }
   }
 
-  bool empty() const noexcept { return threads_.empty(); }
+  bool empty() const noexcept { return is_empty_; }
 
   // Call this once, after the last record.
   void report(bool as_json) {
@@ -76,8 +81,9 @@ class thread_list {
     for (auto& [id, process] : processes_.by_id) {
       if (process.is_live && !looks_back_) process.end = std::max(process.end, read_at_);
     }
-    for (const auto& [key, thread] : threads_)
-      as_json ? print_json(key, thread) : print_text(key, thread);
+    for (const auto& [key, thread] : threads_) {
+      if (thread.is_wanted) as_json ? print_json(key, thread) : print_text(key, thread);
+    }
     for (const auto& [id, process] : processes_.by_id) {
       if (process.unkept_spans == 0) continue;
       notice({"the recording of process ", id, " had no room to keep ",
@@ -89,6 +95,8 @@ class thread_list {
   struct open_span;
 
   struct thread_facts {
+    bool is_wanted = false;
+    std::string id;  // in full, since one of glog's may be too long for a thread_key
     std::string name;
     copied_record last;
     std::vector<const open_span*> spans;  // in the order in which they began
@@ -101,11 +109,9 @@ class thread_list {
     copied_record beginning;
   };
 
-  using thread_key = std::pair<std::uint32_t, std::uint32_t>;  // a process and a thread
-
   // Returns nanoseconds.
   double age_of(thread_key key, const copied_record& record) const {
-    return static_cast<double>(static_cast<std::uint64_t>(processes_.by_id.at(key.first).end) -
+    return static_cast<double>(static_cast<std::uint64_t>(processes_.by_id.at(key.process).end) -
                                static_cast<std::uint64_t>(record.time));
   }
 
@@ -128,27 +134,29 @@ class thread_list {
                  {spans.empty() ? "" : ",", describe(std::move(ids), each->beginning, false)});
     }
     json_line line;
-    if (key.first != 0) line.add("pid", key.first);
-    line.add("thread", key.second).add("thread_name", thread.name);
+    if (key.process != 0) line.add("pid", key.process);
+    line.add_json("thread", thread.id).add("thread_name", thread.name);
     line.add_json("spans", concat({"[", spans, "]"}));
     print(line.add_json("last", describe({}, thread.last, true)).text());
   }
 
   void print_text(thread_key key, const thread_facts& thread) {
-    const recording_facts& process = processes_.by_id.at(key.first);
-    constexpr std::size_t longest_line = 400;
-    const auto named = [](std::string_view what, std::uint32_t number, const std::string& name) {
-      return name.empty() ? concat({what, number}) : concat({what, number, " (", name, ")"});
+    const recording_facts& process = processes_.by_id.at(key.process);
+    const auto named = [](std::string_view name) {
+      return name.empty() ? std::string() : concat({" (", name, ")"});
     };
-    std::string title = named("thread ", key.second, thread.name);
-    if (key.first != 0) title += named(" of process ", key.first, process.program);
+    std::string title = concat({"thread ", thread.id, named(thread.name)});
+    if (key.process != 0) append_all(title, {" of process ", key.process, named(process.program)});
     buffer heading;
     if (std::exchange(has_printed_, true)) heading.append('\n');
     append_escaped<escaping::one_line>(heading, title);
     heading.append(process.is_live ? ", live\n" : "\n");
     print(heading);
 
-    table lines({{""}, {"AGE", table::right}, {"STATEMENT"}, {"RECORD", table::cut_to_fit}});
+    table lines({{""},
+                 {"AGE", table::right},
+                 {"STATEMENT", table::cut_to_fit},
+                 {"RECORD", table::cut_to_fit}});
     const auto add_row = [&](const char* kind, const copied_record& record, bool whole) {
       lines.add_row({kind, duration_text(age_of(key, record)),
                      concat({base_name(record.origin.file), ":", record.origin.line}),
@@ -156,7 +164,7 @@ class thread_list {
     };
     for (const open_span* each : thread.spans) add_row("  open", each->beginning, false);
     add_row("  last", thread.last, true);
-    print(lines.text(longest_line));
+    print(lines.text());
   }
 
   bool looks_back_;
@@ -166,13 +174,15 @@ class thread_list {
   std::map<thread_key, thread_facts> threads_;
   std::map<std::size_t, open_span> open_;  // by the matcher's numbers
   calendar utc_{time_zone::utc};
+  bool is_empty_ = true;
   bool has_printed_ = false;
 };
 
 int threads(const arguments& given) {
   const bool as_json = wants_json(given);
   thread_list list(given.has("--until"));
-  const int status = for_each_record(given, [&](const entry& record) { list.add(record); });
+  const int status = for_each_record_and_verdict(
+      given, [&](const entry& record, bool passes) { list.add(record, passes); });
   list.report(as_json);
   if (list.empty() && status == success) notice({"there are no such records"});
   return status;
@@ -185,7 +195,8 @@ verb threads_verb() {
           .summary = "Show each thread's open spans and its last record",
           .details =
               "Ages count back from now in a process that is still recording, and otherwise from "
-              "the process's last record.",
+              "the process's last record. A thread is shown if any of its records passes the "
+              "filters, and --until shows it as it was then. JSON has the records uncut.",
           .options = {source_operand, report_format_option},
           .takes_filters = true,
           .examples = {{"See where a live process hangs", "sotto threads 4711"},
