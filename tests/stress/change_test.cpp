@@ -355,7 +355,7 @@ TEST_CASE("the oracle finds a record that is repeated, late, missing or in two p
     arrivals other;
     received.add(text);
     other.add(elsewhere);
-    stress::oracle judge({{7, 3}});
+    stress::oracle judge(stress::positions{{7, 3}});
     judge.check_order("output", received);
     judge.check_complete("output", {&received}, {}, {{7, 3}}, 0);
     judge.check_apart("outputs", received, {&other});
