@@ -375,3 +375,28 @@ TEST_CASE("the program's own fork handlers may log, whenever they were registere
   CHECK(std::erase(logged, in_child) == 1);
   CHECK(logged == in_parent);
 }
+
+CHILD_SCENARIO(starts_on_many_threads_at_once) {
+  constexpr int count = 16;
+  std::latch start(count);
+  std::vector<std::jthread> threads;
+  threads.reserve(count);
+  for (int t = 0; t < count; ++t) {
+    threads.emplace_back([&start, t] {
+      start.arrive_and_wait();
+      SOTTO_INFO("thread {}", t);
+    });
+  }
+}
+
+TEST_CASE("threads that race to make the first statement use only the state that is kept") {
+  for (int run = 0; run < 20; ++run) {
+    const life::sandbox box;
+    // glibc then overwrites what is freed, so the use of a state that was thrown away shows.
+    const auto child = run_scenario("starts_on_many_threads_at_once",
+                                    {.env = box.logging({{"MALLOC_PERTURB_", "118"}})});
+    CAPTURE(child);
+    REQUIRE(child.status == 0);
+    CHECK(support::read_lines(box.log()).size() == 16);
+  }
+}

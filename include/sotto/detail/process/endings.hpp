@@ -10,15 +10,19 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // write them. The configuration's lock guards configure() and refresh().
 class SOTTO_DETAIL_LOCAL endings {
  public:
+  // It has no effect outside the engine, since threads that race to start sotto each make a state,
+  // and all but one are thrown away.
   SOTTO_DETAIL_COLD endings(engine& target, symbolizer& symbols)
       : engine_(target), crashes_(target, symbols, hooks_) {
-    instance_ = this;
     target.call_when_a_thread_attaches([]() noexcept { instance_->stops_.ensure_thread(); });
   }
 
   ending_hooks& hooks() noexcept { return hooks_; }
   crash_handler& crashes() noexcept { return crashes_; }
   stop_handler& stops() noexcept { return stops_; }
+
+  // Call it once, when this has become part of the process's state.
+  void adopt() noexcept { instance_ = this; }
 
   SOTTO_DETAIL_COLD void configure(const setting_values& now) {
     is_always_on_ = now.flush_on_term.is_set && now.flush_on_term.value;

@@ -172,6 +172,7 @@ class SOTTO_DETAIL_LOCAL process final : public controls {
 
   SOTTO_DETAIL_COLD static void* adopt(void* made) {
     instance_ = static_cast<process*>(made);
+    instance_->endings_.adopt();
     on_fork(before_fork, after_fork, after_fork_in_child);
     return &instance_->entrance_;
   }
