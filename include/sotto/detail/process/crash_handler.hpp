@@ -61,7 +61,7 @@ class SOTTO_DETAIL_LOCAL crash_handler {
       signals_.call_previous(signal);
       die_by(signal.number);
     }
-    rank_check::excuse_this_thread();
+    rank_check::stop_checking();
     std::uint32_t first = 0;
     const bool is_first = crashed_thread_.compare_exchange_strong(first, thread_id());
     if (is_first) {

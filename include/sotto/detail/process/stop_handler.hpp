@@ -65,7 +65,7 @@ class SOTTO_DETAIL_LOCAL stop_handler final : job {
         if (served_requests_.load() >= request || !is_served()) return;
       }
     }
-    rank_check::excuse_this_thread();
+    rank_check::stop_checking();
     records.drain_for_crash();
     hooks_.call();
   }

@@ -1,6 +1,7 @@
 // The order in which sotto's locks are taken, and the check of it in debug builds.
 #pragma once
 
+#include <atomic>
 #include <cassert>
 #include <cstdint>
 
@@ -52,10 +53,9 @@ class rank_check {
     if (SOTTO_DETAIL_UNLIKELY(is_on())) note(false);
   }
 
-  // For a thread that has crashed, and so takes locks whatever it held at that moment.
-  static void excuse_this_thread() noexcept {
-    if (is_debug_build) held_by_this_thread() |= excused;
-  }
+  // For a process that is ending in a signal handler, which takes locks whatever its thread held.
+  // It must not touch the notes either, since in a plugin their first use calls malloc.
+  static void stop_checking() noexcept { is_stopped_.store(true, std::memory_order_relaxed); }
 
  private:
 #if defined(NDEBUG) || defined(__OPTIMIZE__)
@@ -63,7 +63,7 @@ class rank_check {
 #else
   static constexpr bool is_debug_build = true;
 #endif
-  static constexpr std::uint32_t excused = std::uint32_t{1} << 31;
+  SOTTO_DETAIL_LOCAL static inline constinit std::atomic<bool> is_stopped_{false};
 
   // A bit for each rank.
   SOTTO_DETAIL_LOCAL static std::uint32_t& held_by_this_thread() noexcept {
@@ -72,11 +72,12 @@ class rank_check {
   }
 
   SOTTO_DETAIL_COLD void assert_order() const noexcept {
-    [[maybe_unused]] const std::uint32_t held = held_by_this_thread();
-    assert((held < bit_ || held >= excused) && "sotto takes its locks in the order of lock_rank");
+    if (is_stopped_.load(std::memory_order_relaxed)) return;
+    assert(held_by_this_thread() < bit_ && "sotto takes its locks in the order of lock_rank");
   }
 
   SOTTO_DETAIL_COLD void note(bool is_held) const noexcept {
+    if (is_stopped_.load(std::memory_order_relaxed)) return;
     std::uint32_t& held = held_by_this_thread();
     held = is_held ? held | bit_ : held & ~bit_;
   }
