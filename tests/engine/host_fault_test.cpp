@@ -26,7 +26,6 @@ namespace {
 namespace fs = std::filesystem;
 using namespace std::chrono_literals;
 using support::read_file;
-using support::read_lines;
 
 std::atomic<bool> heap_is_broken{false};
 

@@ -137,8 +137,8 @@ TEST_CASE("the frames of plugins loaded after the first trace resolve") {
   texts frames = frames_in(child.err);
   std::erase_if(frames, [](const std::string& frame) { return !frame.starts_with("#0 "); });
   REQUIRE(frames.size() == 2);
-  CHECK_THAT(frames[0], support::Matches("#0 plugin_run at .*module.cpp:11"));
-  CHECK_THAT(frames[1], support::Matches("#0 plugin_run at .*module.cpp:12"));
+  CHECK_THAT(frames[0], support::Matches("#0 plugin_run at .*module.cpp:14"));
+  CHECK_THAT(frames[1], support::Matches("#0 plugin_run at .*module.cpp:15"));
 }
 
 TEST_CASE("a frame is named from the file that was loaded, whatever has become of its path") {

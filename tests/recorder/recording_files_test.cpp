@@ -76,7 +76,9 @@ TEST_CASE("a default-named recording lasts while its process does, and goes on a
 
 TEST_CASE("without a spec for the recorder there is no file") {
   const life::sandbox box;
-  run_as("one", box.recording_everything({{"SOTTO_RECORD", " , "}}), "killed");
+  run_as("one", box.recording_everything({{"SOTTO_RECORD", "off"}}), "killed");
+  run_as("two", box.recording_everything({{"SOTTO_RECORD", " , "}, {"SOTTO_RECORD_FILE", ""}}),
+         "killed");
   CHECK_FALSE(fs::exists(box.recording()));
   CHECK_FALSE(fs::exists(box / "sotto"));
 }

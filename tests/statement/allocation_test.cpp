@@ -103,6 +103,12 @@ CHILD_SCENARIO(counts_allocations) {
   const std::string long_text(700, 'l');
   SOTTO_CHECK_EQ(allocations - at_start, 2) << "allocations are not being counted";
 
+  // A described value that meets a full queue takes a second draft, as a nested statement does.
+  // That need not happen in the first round, so this makes the draft beforehand.
+  SOTTO_LOG(INFO) << "outer " << [&] {
+    SOTTO_LOG(INFO) << long_text;
+    return 1;
+  }();
   allocations_while_logging(text, long_text);
   std::cerr << allocations_while_logging(text, long_text);
 }
@@ -115,7 +121,7 @@ TEST_CASE("a warm statement does not allocate") {
       "counts_allocations",
       {.env = {{"SOTTO_MODE", mode}, {"SOTTO_FORMAT", format}, {"SOTTO_CONSOLE", "stdout"}}});
   CHECK(child.err == "0");
-  CHECK(support::count(child.out, "\n") == 2 * rounds * lines_per_round);
+  CHECK(support::count(child.out, "\n") == 2 * rounds * lines_per_round + 2);
 }
 
 TEST_CASE("nor does it when the file is looked at, as it is after each megabyte") {

@@ -51,11 +51,11 @@ support::run_result shell(const support::scratch_folder& folder, const std::stri
 const support::scratch_folder& seeded_logs() {
   static const support::scratch_folder folder;
   [[maybe_unused]] static const auto written =
-      support::run_scenario("logs_in_every_format", {.env = {{"TZ", "UTC"},
-                                                             {"SOTTO_LOG", "off"},
-                                                             {"SOTTO_RECORD", "info"},
-                                                             {"SOTTO_RECORD_FILE", "recording"}},
-                                                     .directory = folder.path()});
+      support::run_scenario("logs_the_seeded_stream", {.env = {{"TZ", "UTC"},
+                                                               {"SOTTO_LOG", "off"},
+                                                               {"SOTTO_RECORD", "info"},
+                                                               {"SOTTO_RECORD_FILE", "recording"}},
+                                                       .directory = folder.path()});
   return folder;
 }
 
@@ -83,7 +83,7 @@ double member(const std::string& line, const std::string& key) {
 
 }  // namespace
 
-CHILD_SCENARIO(logs_in_every_format) {
+CHILD_SCENARIO(logs_the_seeded_stream) {
   std::vector<sotto::sink_handle> sinks;
   for (const char* format : {"text", "json", "logfmt", "compact"})
     sinks.push_back(
@@ -143,7 +143,7 @@ TEST_CASE("a log prints again as it was written, from any source that holds its 
 TEST_CASE("spans and threads give the same answers from every format") {
   const support::scratch_folder folder;
   support::run_scenario(
-      "logs_in_every_format",
+      "logs_the_seeded_stream",
       {.env = {{"TZ", "UTC"}, {"SOTTO_RECORD", "info"}, {"SOTTO_RECORD_FILE", "recording"}},
        .args = {"spans"},
        .directory = folder.path()});

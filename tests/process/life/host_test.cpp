@@ -2,10 +2,10 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <unistd.h>
-#include <chrono>
 
 #include <atomic>
 #include <cerrno>
+#include <chrono>
 #include <clocale>
 #include <csignal>
 #include <set>

@@ -208,19 +208,18 @@ concept wrapper_of_fmt = lookup::from_std<T> &&
 // wrapper is replaced only where its text could show a secret.
 template <class T>
 consteval bool has_generic_formatter() {
-  if constexpr (std::is_convertible_v<const T&, std::string_view>) {
-    return false;
-  } else if constexpr (range_like<T>) {
-    return has_fmt_range_formatter<T, element_of<T>>;
-  } else if constexpr (tuple_like<T>) {
-    return has_fmt_tuple_formatter<T>;
-  } else if constexpr (system_time_like<T>) {
-    return has_fmt_time_formatter<T>;  // fmt 9 would print local time.
-  } else if constexpr (wrapper_of_fmt<T> || joined_range<T>) {
-    return holds_keys<T>();
-  } else {
-    return false;
+  if constexpr (!std::is_convertible_v<const T&, std::string_view>) {
+    if constexpr (range_like<T>) {
+      return has_fmt_range_formatter<T, element_of<T>>;
+    } else if constexpr (tuple_like<T>) {
+      return has_fmt_tuple_formatter<T>;
+    } else if constexpr (system_time_like<T>) {
+      return has_fmt_time_formatter<T>;  // fmt 9 would print local time.
+    } else if constexpr (wrapper_of_fmt<T> || joined_range<T>) {
+      return holds_keys<T>();
+    }
   }
+  return false;
 }
 
 template <class T>

@@ -28,7 +28,7 @@ inline const TVMFFIByteArray* TVMFFITraceback(const char* file, int line, const 
 namespace tvm::ffi {
 
 struct Error : std::exception {
-  Error(std::string kind, std::string message, const TVMFFIByteArray* frames)
+  Error(std::string kind, const std::string& message, const TVMFFIByteArray* frames)
       : parts(kind.append("|").append(message).append("|").append(frames->text)) {}
   const char* what() const noexcept override { return parts.c_str(); }
 
