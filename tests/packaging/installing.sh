@@ -68,17 +68,14 @@ set_up_meson_parent() {
   quietly meson setup meson-build parent --force-fallback-for=sotto "$@"
 
   expect_no meson-build/meson-logs/meson-log.txt '[Cc]atch2|CLI11|WARNING'
-  meson introspect --targets meson-build | jq -r '[.[] | select(.subproject).name] | join(" ")' >targets.txt
-  expect targets.txt '^sotto sotto-glog sotto-spdlog sotto-tvm$'
-  meson introspect --installed meson-build >installed.txt
-  expect installed.txt '^\{\}$'
   compile_command meson-build app.cpp >commands.txt
   expect_no commands.txt '-W(extra|pedantic|shadow|conversion)|-fvisibility'
 }
 
+# wrap_snapshot OPTION...
 wrap_snapshot() {
   snapshot
-  printf '[wrap-git]\nurl = file://%s/sotto\nrevision = HEAD\n' "$PWD" | set_up_meson_parent
+  printf '[wrap-git]\nurl = file://%s/sotto\nrevision = HEAD\n' "$PWD" | set_up_meson_parent "$@"
 }
 
 # set_up_cmake_parent OPTION...: the consumer in ./cmake-build.
@@ -102,7 +99,24 @@ verify_other_uses() {
 
 row_wrap_git() {
   wrap_snapshot
+  meson introspect --targets meson-build >targets.json
+  jq -r '[.[] | select(.subproject).name] | join(" ")' targets.json >targets.txt
+  expect targets.txt '^sotto sotto-glog sotto-spdlog sotto-tvm$'
+  jq -r '.[] | select(.subproject and .build_by_default).name' targets.json >always_built.txt
+  expect_no always_built.txt .
+  meson introspect --installed meson-build >installed.txt
+  expect installed.txt '^\{\}$'
   verify_usual_uses meson-build
+}
+
+# The parent installs the shared back end, and nothing else of sotto's.
+row_wrap_shared() {
+  wrap_snapshot -Dsotto:default_library=shared
+  meson introspect --installed meson-build | jq -r '[.[] | split("/")[-1]] | sort | join(" ")' >installed.txt
+  expect installed.txt '^libsotto\.so( libsotto\.so\.[0-9.]+){2}$'
+  build_and_verify meson-build app static_host shared_host
+  readelf --dynamic meson-build/app >needed.txt
+  expect needed.txt 'NEEDED.*\[libsotto\.so\.'
 }
 
 row_wrap_mixed() {

@@ -7,6 +7,7 @@ expect() {
   grep -Eq -- "$2" "$1" || fail "nothing matches '$2' in $1:"$'\n'"$(head -n 40 "$1")"
 }
 expect_no() {
+  [[ -e $1 ]] || fail "there is no $1"
   ! grep -E -- "$2" "$1" || fail "$1 should not match '$2'"
 }
 
