@@ -74,27 +74,28 @@ class Questions:
             figures = {"memory": stats.megabytes}
             seconds = {"stats": stats.seconds}
             if self.format == "json":
-                seconds |= _beside_jq(sotto, log, records)
+                dump = _ask(folder, sotto, "dump", log, f"--where=ms>{_SLOW}", "--format=json")
+                seconds |= {"where": dump.seconds, **_beside_jq(dump, log, records)}
                 figures["memory_tenfold"] = _memory_at_ten_times(sotto, log, records)
             elif self.format == "text":
-                found = _ask(folder, sotto, "dump", log, "--grep", _SOUGHT)
+                dump = _ask(folder, sotto, "dump", log, "--grep", _SOUGHT)
                 grep = _ask(folder, "grep", "-F", _SOUGHT, log)
-                _require(found.text == grep.text, "grep's")
-                seconds |= {"search": found.seconds, "grep": grep.seconds}
+                _require(dump.text == grep.text, "grep's")
+                seconds |= {"search": dump.seconds, "grep": grep.seconds}
             else:
-                seconds["dump"] = _ask(folder, sotto, "dump", log).seconds
+                dump = _ask(folder, sotto, "dump", log)
+                seconds["dump"] = dump.seconds
+            figures["most_memory"] = max(stats.megabytes, dump.megabytes)
         return figures | {metric: records / taken / 1e6 for metric, taken in seconds.items()}
 
 
-def _beside_jq(sotto: Path, log: Path, records: int) -> dict[str, float]:
+def _beside_jq(where: _Answer, log: Path, records: int) -> dict[str, float]:
     part = log.with_name("part.log")
     with part.open("wb") as file:
         subprocess.run(["head", f"-n{records // _JQ_SHARE}", log], stdout=file, check=True)
-    where = _ask(log.parent, sotto, "dump", log, f"--where=ms>{_SLOW}", "--format=json")
     jq_where = _ask(log.parent, "jq", "-c", f"select(.fields.ms > {_SLOW})", part)
     _require(jq_where.text != "" and where.text.startswith(jq_where.text), "jq's")
     return {
-        "where": where.seconds,
         "jq_where": jq_where.seconds * _JQ_SHARE,
         "jq_stats": _ask(log.parent, "jq", "-n", _JQ_STATS, part).seconds * _JQ_SHARE,
     }

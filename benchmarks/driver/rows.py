@@ -289,6 +289,9 @@ def _questions() -> Iterator[Row]:
     yield row_of("sotto stats: memory", "MB", "memory", jobs, Target("under", 64))
     target = Target("at most", 1.1, "the row above", Figure(jobs["sotto"], "memory"))
     yield row_of("sotto stats: memory, for ten times the log", "MB", "memory_tenfold", jobs, target)
+    for form in ("json", "text", "compact"):
+        label = f"sotto stats or dump, on {form}: most memory"
+        yield row_of(label, "MB", "most_memory", {"sotto": Questions(form)}, Target("under", 64))
 
 
 def _sync() -> Iterator[Row]:
