@@ -23,3 +23,9 @@ foreach folder : [
 ]
   subdir(folder)
 endforeach
+
+driver_python = find_program('python3', version: '>=3.10', required: false)
+if driver_python.found()
+  test('bench-driver', driver_python, args: ['-B', files('../benchmarks/test_driver.py')],
+    kwargs: test_options)
+endif

@@ -186,8 +186,9 @@ class CompileTime(_StyleJob):
 
     def measure(self, build: Build) -> Figures:
         source = str(build.folder / one_statement_source(self.style))
+        command = [*build.libraries.compile_command(self.library), "-c", source, f"-o{source}.o"]
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
-        output_of([*build.libraries.compile_command(self.library), "-c", source, f"-o{source}.o"])
+        output_of(command, dict(os.environ, CCACHE_DISABLE="1"))  # g++ may be a link to ccache
         after = resource.getrusage(resource.RUSAGE_CHILDREN)
         return {"seconds": after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime}
 

@@ -55,7 +55,9 @@ def _outcome(row: Row, target: Target, record: Record) -> str:
 
 
 def _earlier_cell(row: Row, record: Record) -> str:
-    figure = row.cells["sotto"]
+    figure = row.cells.get("sotto")
+    if not figure:
+        return ""
     before, now = figure.value(record.earlier), figure.value(record.current)
     if before is None:
         return "cannot run" if record.earlier.has_failed(figure.job) else ""
