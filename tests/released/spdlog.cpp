@@ -28,7 +28,6 @@
 
 #include "steps.hpp"
 
-using released::noisy;
 using released::say;
 using namespace std::chrono_literals;
 namespace sinks = spdlog::sinks;
@@ -84,7 +83,7 @@ STEP(spdlog_registry) {
   spdlog::set_level(spdlog::level::trace);
   spdlog::flush_on(spdlog::level::warn);
   spdlog::flush_every(1h);
-  SPDLOG_TRACE("compiled out {}", noisy(1));
+  SPDLOG_TRACE("compiled out {}", released::noisy(1));
   SPDLOG_DEBUG("macro {}", 1);
   SPDLOG_LOGGER_WARN(spdlog::get("main"), "named");
   spdlog::set_pattern("%v|%&");

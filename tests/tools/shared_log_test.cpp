@@ -134,19 +134,19 @@ TEST_CASE("2 to 200 processes share and rotate a compact log, and dump gives eac
                {"SOTTO_CLOCK", seed % 2 == 0 ? "coarse" : "auto"}},
        .args = {std::to_string(seed), std::to_string(processes), std::to_string(records)}});
   const auto written = writers.wait();
-  REQUIRE(written.err == "");
+  REQUIRE_THAT(written.err, Catch::Matchers::Equals(""));
   REQUIRE(written.status == 0);
   REQUIRE(files_in(folder).size() > 10);
 
   const auto threads = 2 * static_cast<std::size_t>(processes);
   const auto dump = support::run(dump_in_bounded_memory(files_in(folder)));
-  CHECK(dump.err == "");
+  CHECK_THAT(dump.err, Catch::Matchers::Equals(""));
   require_each_once_in_order(dump.out, threads, records);
 
   CHECK(follower.wait_for_output("end\n"));
   follower.kill();
   const auto followed = follower.wait();
-  CHECK(followed.err == "");
+  CHECK_THAT(followed.err, Catch::Matchers::Equals(""));
   require_each_once_in_order(followed.out, threads, records);
 }
 
@@ -162,7 +162,7 @@ TEST_CASE("a quiet parent's records are read after 60,000 children, in bounded m
   }
   support::write_file(folder / "log", log + parent.block_of("after"));
   const auto dump = support::run(dump_in_bounded_memory({folder / "log"}));
-  CHECK(dump.err == "");
+  CHECK_THAT(dump.err, Catch::Matchers::Equals(""));
   CHECK(support::count(dump.out, "child\n") == 60'000);
   CHECK(dump.out.ends_with("child\nafter\n"));
 }
@@ -206,7 +206,7 @@ TEST_CASE("follow notices that a file was emptied, even if it has grown again") 
   follower.kill(SIGCONT);
   REQUIRE(follower.wait_for_output("last\n"));
   CHECK(follower.out() == "first\nsecond\nthird\nlast\n");
-  CHECK(follower.err() == "");
+  CHECK_THAT(follower.err(), Catch::Matchers::Equals(""));
 }
 
 TEST_CASE("paths are sorted into logs, each with its oldest file first") {

@@ -147,6 +147,7 @@ class random_tree {
     const int loop = note(0, 'l');
     SOTTO_SPAN(INFO, "l").with("n", loop);
     std::vector<suspended> tasks;
+    tasks.reserve(6);
     for (int i = 0; i < 6; ++i) tasks.push_back(request());
     for (int i = 0; i < 40; ++i) {
       const suspended& chosen = tasks[random_() % tasks.size()];

@@ -64,6 +64,7 @@ bool add_value(buffer& items, json::value& value, int depth);
 template <class Use>
 bool for_each_member(simdjson::simdjson_result<json::object> found, Use use) {
   json::object members;
+  // NOLINTNEXTLINE(performance-move-const-arg): simdjson has get() only for an rvalue.
   if (std::move(found).get(members)) return false;
   for (auto each : members) {
     json::field member;
@@ -86,6 +87,7 @@ bool add_elements(buffer& items, json::value& array, int depth) {
   if (array.get_array().get(elements)) return false;
   for (auto each : elements) {
     json::value element;
+    // NOLINTNEXTLINE(performance-move-const-arg): simdjson has get() only for an rvalue.
     if (std::move(each).get(element) || !add_value(items, element, depth)) return false;
   }
   return true;

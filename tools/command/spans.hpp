@@ -20,6 +20,7 @@ struct thread_key {
   std::uint32_t process = 0;
   std::uint32_t id = 0;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 that <=> compares with.
   auto operator<=>(const thread_key&) const = default;
 };
 

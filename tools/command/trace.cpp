@@ -52,6 +52,7 @@ struct print_order {
   std::int64_t negated_end;
   std::size_t number;
 
+  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 that <=> compares with.
   auto operator<=>(const print_order&) const = default;
 };
 

@@ -111,12 +111,12 @@ TEST_CASE("a floor applies from where it is defined, unless a macro may have rep
 TEST_CASE("clang-tidy finds nothing in a statement, and counts it as 2 points of complexity") {
   if (!support::is_installed("clang-tidy"))
     return support::note_skipped("clang-tidy is not installed");
-  const auto result =
-      support::run({"clang-tidy", "--quiet",
-                    "--config={Checks: readability-function-cognitive-complexity, CheckOptions: "
-                    "[{key: readability-function-cognitive-complexity.Threshold, value: 2}]}",
-                    fixture("tidy.cpp"), "--", COMPILE_FLAGS, "-DSOTTO_SEPARATE_RUNTIME"},
-                   {.time_limit = std::chrono::minutes(10)});
+  const char* const config =
+      "--config={Checks: readability-function-cognitive-complexity, CheckOptions: "
+      "[{key: readability-function-cognitive-complexity.Threshold, value: 2}]}";
+  const auto result = support::run({"clang-tidy", "--quiet", config, fixture("tidy.cpp"), "--",
+                                    COMPILE_FLAGS, "-DSOTTO_SEPARATE_RUNTIME"},
+                                   {.time_limit = std::chrono::minutes(10)});
   CAPTURE(result);
   CHECK(result.status == 0);
   CHECK(result.out.empty());

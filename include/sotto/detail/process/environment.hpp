@@ -57,7 +57,8 @@ class SOTTO_DETAIL_LOCAL environment_reader {
     std::string cause;
     bool is_refused = false;
 #define SOTTO_DETAIL_ROW(field, type, initial, variable, rule) \
-  if (wanted == variable) is_refused = !read_value(rule, source, text, found_.field, cause);
+  if (wanted == std::string_view(variable))                    \
+    is_refused = !read_value(rule, source, text, found_.field, cause);
     SOTTO_DETAIL_SETTINGS(SOTTO_DETAIL_ROW)
 #undef SOTTO_DETAIL_ROW
 
