@@ -97,6 +97,8 @@ row_newest() {
     meson pkg-config
   # conda-forge has no libbacktrace; Debian's is plain C and links anywhere.
   ln -sf "$(g++ -print-file-name=libbacktrace.a)" "$prefix/lib/"
+  # This compiler does not search Debian's headers, and a test takes values from these two.
+  ln -sfn /usr/include/nlohmann /usr/include/eigen3 "$prefix/include/"
   export PATH=$prefix/bin:$PATH
   unset CXX
   micromamba list --prefix "$prefix" '^(gxx|fmt|catch2|libboost-headers|cli11|meson)$'
