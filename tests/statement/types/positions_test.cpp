@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <map>
 #include <sotto/call_trace.hpp>
 #include <sotto/describe.hpp>
 #include <sotto/log.hpp>
@@ -287,6 +288,17 @@ TEST_CASE("a JSON document and a matrix print by their << in each position") {
   EVERYWHERE(document, R"({"id":7})", R"({"id":7})")
   EVERYWHERE(matrix, "1 2\n3 4", "1 2\n3 4")
   CHECK_THAT(OUTCOME(SOTTO_CHECK_EQ(document["id"], 8)), support::EndsWith("(7 vs. 8)"));
+}
+
+TEST_CASE("a container of JSON documents stays a container, so its secrets are hidden") {
+  last_record log;
+  sotto::configure({.redact = "password"});
+  const std::map<std::string, nlohmann::json> form{{"id", 7}, {"password", "hunter2"}};
+  const std::string text = R"({"id": 7, "password": [redacted]})";
+  BESIDES_OPERANDS(form, text, text)
+  const std::pair<std::string, nlohmann::json> entry{"password", "hunter2"};
+  FIELD(entry, R"(("password", [redacted]))")
+  sotto::configure({.redact = ""});
 }
 #else
 TEST_CASE("a JSON document and a matrix print by their << in each position") {

@@ -205,4 +205,20 @@ concept finds_none = requires(std::ostream& stream, T&& value) {
 
 }  // namespace inserter_probe
 
+namespace conversion_probe {
+
+// This operator loses to that of a type or of its base, and ties with one that takes another class
+// to which the type converts.
+struct anything {
+  anything(const auto&);  // NOLINT(*-explicit-constructor)
+};
+void operator<<(std::ostream&, anything);
+
+template <class T>
+concept ties = !requires(std::ostream & stream, T& value) {
+  stream << value;
+};
+
+}  // namespace conversion_probe
+
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

@@ -240,9 +240,15 @@ concept prints_by_conversion = text_by_conversion<T> &&(requires {
   typename T::traits_type;
 } || (!has_std_formatter<T> && (!streamable<const T&> || inserter_probe::finds_none<const T&>)));
 
+// Whether `T` may hold secrets, and has `<<` only by becoming another class, as a map of JSON
+// documents becomes one document. Redaction could not look into that text.
 template <class T>
-concept has_inserter = (streamable<const T&> ||
-                        streamable<T&>)&&(!plain_enum<T> || !inserter_probe::finds_none<const T&>);
+concept borrows_inserter = lookup::from_std<T> && streamable<T&> && conversion_probe::ties<T> &&
+    holds_keys<T>();
+
+template <class T>
+concept has_inserter = (streamable<const T&> || streamable<T&>)&&!borrows_inserter<T> &&
+                       (!plain_enum<T> || !inserter_probe::finds_none<const T&>);
 
 // Who would print the value, were it not for redaction. fmt passes over a user's operator<< for a
 // container, so the text that stands in for fmt's does too.

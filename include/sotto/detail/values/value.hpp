@@ -120,7 +120,8 @@ concept text_argument = (std::is_class_v<T> || std::is_enum_v<T>)&&!deferrable<T
                         !named_argument<T> &&
                         (text_by_conversion<T> || !fmt::is_formattable<T&>::value) &&
                         (shape_of<T>() == shape::std_formatted ||
-                         shape_of<T>() == shape::converted || shape_of<T>() == shape::streamed);
+                         shape_of<T>() == shape::converted || shape_of<T>() == shape::streamed ||
+                         borrows_inserter<T>);
 
 template <text_argument T>
 struct format_argument<T> {
