@@ -143,3 +143,6 @@ TEST_CASE("an output still gets records once the generations in routes have wrap
   CHECK_FALSE(takes(latest - 1));
   CHECK(takes(++latest));
 }
+
+// A state is never freed, so a program that once had many threads pays for each to the end.
+TEST_CASE("a thread's state fits in a page") { STATIC_REQUIRE(sizeof(thread_state) <= 4096); }

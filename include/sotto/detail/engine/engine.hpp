@@ -88,8 +88,11 @@ class engine final : public port, delivery_host {
     // A fork handler of the host's may come before sotto's in the child.
     if (self && self->forking) renew_if_child(*self);
     const lock_holder lock(mutex_);
-    if (!self) self = &add_thread();
-    self->read_name_again();
+    if (self) {
+      self->read_name_again();
+    } else {
+      self = &add_thread();
+    }
     self->read_clock = read_clock_;
     self->queue.close();
     self->pending.set_limits(policy_.backlogs.size, policy_.backlogs.drops);

@@ -31,6 +31,7 @@ class redactor {
       if (const std::size_t dot = pattern.rfind('.'); dot != std::string_view::npos)
         add_pattern(last_parts_, pattern.substr(dot + 1));
     }
+    if (!empty()) harmless_.resize(harmless_count * harmless_size);
   }
 
   bool empty() const noexcept { return patterns_.empty(); }
@@ -55,21 +56,17 @@ class redactor {
   // Returns false only if append_redacted() would change nothing. It allocates nothing, and is
   // quick for keys that it has seen before, so that a statement can ask it about every record.
   SOTTO_DETAIL_INLINE bool may_hold_secret(std::string_view items) const noexcept {
-    return search(items, 0);
+    return !empty() && search(items, 0);
   }
 
   // Appends the items, with a mark in place of each value that has a secret key.
   void append_redacted(buffer& out, std::string_view items) const {
-    empty() || !may_hold_secret(items) ? append_text(out, items)
-                                       : append_inner(out, items, false, 0);
+    may_hold_secret(items) ? append_inner(out, items, false, 0) : append_text(out, items);
   }
 
  private:
-  // A key that has been found not to be secret.
-  struct harmless_key {
-    std::uint8_t size = 0;
-    char text[31]{};
-  };
+  // Each place in the cache holds a key that is not secret: a byte for its size, and then its text.
+  static constexpr std::size_t harmless_size = 32;
   static constexpr std::size_t harmless_count = 128;
 
   SOTTO_DETAIL_INLINE bool search(std::string_view items, int depth) const noexcept {
@@ -104,19 +101,19 @@ class redactor {
     if (SOTTO_DETAIL_UNLIKELY(key.empty())) return true;
     const std::size_t first = static_cast<unsigned char>(key.front());
     const std::size_t last = static_cast<unsigned char>(key.back());
-    harmless_key& known = harmless_[(9 * first + 4 * last + key.size()) % harmless_count];
-    return SOTTO_DETAIL_UNLIKELY(known.size != key.size() || !same_bytes(known.text, key)) &&
+    const std::size_t index = (9 * first + 4 * last + key.size()) % harmless_count;
+    char* const known = harmless_.data() + index * harmless_size;
+    return SOTTO_DETAIL_UNLIKELY(load<std::uint8_t>(known) != key.size() ||
+                                 !same_bytes(known + 1, key)) &&
            may_be_new_secret(key, known);
   }
 
-  SOTTO_DETAIL_OUTLINE bool may_be_new_secret(std::string_view key,
-                                              harmless_key& place) const noexcept {
+  SOTTO_DETAIL_OUTLINE bool may_be_new_secret(std::string_view key, char* place) const noexcept {
     // is_secret() would allocate for a longer key.
     if (key.size() > fmt::inline_buffer_size) return true;
     const auto size = static_cast<std::uint32_t>(key.size());
     if (is_secret({item_role::key, item_type::text, size, key.data()}, true)) return true;
-    if (size <= sizeof place.text)
-      place.size = static_cast<std::uint8_t>(key.copy(place.text, size));
+    if (size < harmless_size) key.copy(store(place, static_cast<std::uint8_t>(size)), size);
     return false;
   }
 
@@ -167,7 +164,8 @@ class redactor {
 
   std::string patterns_;    // Each has been through without_separators(), and ends with a comma.
   std::string last_parts_;  // The same for the part after the last dot, of those that have one.
-  mutable harmless_key harmless_[harmless_count];  // a cache, by hash
+  // This cache is empty while there are no patterns, since every thread's state holds redactors.
+  mutable std::string harmless_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
