@@ -248,6 +248,8 @@ TEST_CASE("an entry that was meant for a channel, a folder or everything says wh
                                                        {"db*=2", "'@db*=2'"},
                                                        {"net=debug", "'net/*=debug'"},
                                                        {"src/net = 2", "'src/net/*=2'"},
+                                                       {"*et=2", "'*et/*=2'"},
+                                                       {"conn=2,net=2", "'net/*=2'"},
                                                        {"v=2", "write '2'"},
                                                        {"all=debug", "write 'debug'"},
                                                        {"root=debug", "write 'debug'"},
@@ -258,7 +260,8 @@ TEST_CASE("an entry that was meant for a channel, a folder or everything says wh
     CHECK(support::lines_of(child.err).size() == 1);
     CHECK_THAT(child.err, ContainsSubstring(advice));
   }
-  for (const char* spec : {"conn=2", "@rpc=2,net/*=2", "not_seen_yet=2", "*n*=2", "lib/net=2"}) {
+  for (const char* spec :
+       {"conn=2", "@rpc=2,net/*=2", "not_seen_yet=2", "*n*=2", "lib/net=2", "src/*@other=2"}) {
     CAPTURE(spec);
     CHECK(run_with("logs_on_a_channel", {{"SOTTO_LOG", spec}}).err.empty());
   }

@@ -19,6 +19,21 @@ SOTTO_DETAIL_COLD bool is_word_for_everything(std::string_view path) noexcept {
       path);
 }
 
+// Whether the pattern matches a folder above the file, and so lacks a `/*`. One that ends in `*`
+// lacks nothing, since it already reaches into the folders that it matches.
+SOTTO_DETAIL_OUTLINE bool names_folder_of(std::string_view pattern,
+                                          std::string_view file) noexcept {
+  if (pattern.ends_with('*')) return false;
+  const reversed_path wanted(pattern);
+  for (std::size_t end = 1; end < file.size(); ++end) {
+    if ((file[end] == '/' || file[end] == '\\') &&
+        matches_tail(wanted, reversed_path(file.substr(0, end)), letter_case::exact)) {
+      return true;
+    }
+  }
+  return false;
+}
+
 // Says what to write if the entry's path is really the channel of this file, one of its folders, or
 // another logger's word for everything. Returns an empty string if it is none of those.
 SOTTO_DETAIL_COLD std::string advice_on(const spec_entry& entry, std::string_view file,
@@ -39,13 +54,9 @@ SOTTO_DETAIL_COLD std::string advice_on(const spec_entry& entry, std::string_vie
   }
   if (channel.starts_with(entry.path) && channel[entry.path.size()] == '.')
     return advise("the channels", {"@", entry.path, "*"});
-  for (std::size_t end = 0; (end = file.find_first_of("/\\", end + 1)) < file.size();) {
-    if (matches_tail(reversed_path(entry.path), reversed_path(file.substr(0, end)),
-                     letter_case::exact)) {
-      return advise("the folder", {entry.path, "/*"});
-    }
-  }
-  return is_word_for_everything(entry.path) ? advise("every statement", {}) : std::string();
+  if (names_folder_of(entry.path, file)) return advise("the folder", {entry.path, "/*"});
+  const bool means_all = entry.rank.has_no_wildcard && is_word_for_everything(entry.path);
+  return means_all ? advise("every statement", {}) : std::string();
 }
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail

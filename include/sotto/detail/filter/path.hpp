@@ -8,7 +8,10 @@
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
 constexpr std::string_view base_name(std::string_view path) {
-  return path.substr(last_of(path, "/\\") + 1);
+  std::size_t start = path.size();
+  while (start > 0 && path[start - 1] != '/' && path[start - 1] != '\\') --start;
+  path.remove_prefix(start);
+  return path;
 }
 
 // Yields a path's characters from last to first, with `\` read as `/`, and with empty, `.` and
@@ -20,6 +23,8 @@ class reversed_path {
   constexpr bool done() const { return component_.empty(); }
   constexpr char peek() const { return at_slash_ ? '/' : component_.back(); }
   constexpr bool at_boundary() const { return done() || at_slash_; }
+  // Returns the part of the current component that has not been yielded yet.
+  constexpr std::string_view component() const { return component_; }
 
   constexpr void advance() {
     if (at_slash_) {
@@ -38,8 +43,8 @@ class reversed_path {
     for (std::size_t skips = 0; !rest_.empty();) {
       const std::string_view step = base_name(rest_);
       rest_.remove_suffix(step.size() < rest_.size() ? step.size() + 1 : step.size());
-      if (step.empty() || same_word(step, ".")) continue;
-      if (same_word(step, "..")) {
+      if (step.empty() || (step.size() == 1 && step[0] == '.')) continue;
+      if (step.size() == 2 && step[0] == '.' && step[1] == '.') {
         ++skips;
       } else if (skips > 0) {
         --skips;
@@ -100,8 +105,10 @@ constexpr std::string_view without_extension(std::string_view path) {
 constexpr bool path_matches(std::string_view pattern, std::string_view path,
                             letter_case letters = letter_case::exact) {
   const reversed_path wanted(pattern);
-  return matches_tail(wanted, reversed_path(path), letters) ||
-         matches_tail(wanted, reversed_path(without_extension(path)), letters);
+  if (matches_tail(wanted, reversed_path(path), letters)) return true;
+  // A `*` at the end has had its chance to take the extension.
+  if (!wanted.done() && wanted.peek() == '*') return false;
+  return matches_tail(wanted, reversed_path(without_extension(path)), letters);
 }
 
 // Whether `pattern`, in which `*` is any text, matches the whole name. None matches an empty name.

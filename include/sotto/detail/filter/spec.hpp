@@ -202,9 +202,9 @@ class spec {
   // The key of a path is odd and that of a channel is even, so the two never meet.
   SOTTO_DETAIL_OUTLINE static std::uint64_t key_of_path(std::string_view path) noexcept {
     std::uint64_t hash = empty_hash;
-    for (reversed_path name(path); !name.at_boundary(); name.advance()) {
-      if (name.peek() == '*' || name.peek() == '?') return no_key;
-      hash = hash_with(hash, to_lower(name.peek()));
+    for (const char c : reversed_path(path).component()) {
+      if (c == '*' || c == '?') return no_key;
+      hash = hash_with(hash, to_lower(c));
     }
     return path.empty() ? no_key : hash | 1;
   }

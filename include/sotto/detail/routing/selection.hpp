@@ -49,7 +49,9 @@ class selection {
     const std::size_t first_new = files_.size();
     for (std::size_t i = first_new; i < known.size(); ++i) match(*known[i], files_.emplace_back());
     // Advice comes afterwards, since an entry may match any of those files.
-    for (std::size_t i = first_new; i < known.size() && !is_client(); ++i) advise(*known[i]);
+    while (first_unseen_ < seen_.size() && seen_[first_unseen_] != sighting::none) ++first_unseen_;
+    if (is_client() || first_unseen_ == seen_.size()) return;
+    for (std::size_t i = first_new; i < known.size(); ++i) advise(*known[i]);
   }
 
   // Tells the user, once, that the spec asks for statements that were compiled out.
@@ -131,6 +133,7 @@ class selection {
   spec spec_;
   std::vector<file_rules> files_;  // by number
   array<sighting> seen_;           // says for each entry whether a file has matched it
+  std::size_t first_unseen_ = 0;   // no entry before this one needs advice
   bool floor_noticed_ = false;
 };
 
