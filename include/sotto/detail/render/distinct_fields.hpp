@@ -62,6 +62,7 @@ class distinct_fields {
   // Goes through the fields backwards, and packs the fields that it keeps at the end.
   SOTTO_DETAIL_COLD void drop_repeats_of_many() {
     array<const key_value*> seen;
+    seen.reserve(2 * many_.size());
     while (seen.size() < 2 * many_.size()) seen.push_back(nullptr);
     const auto seed = reinterpret_cast<std::uintptr_t>(seen.begin());
     key_value* kept = many_.end();

@@ -25,10 +25,10 @@ class field_writer {
 
   // Does the same for a record that begins with the `known` fields, and whose other items these
   // are. Returns false, having appended nothing, if the other fields may change the known ones'
-  // text.
+  // text, or are so many that listing them in vain would cost more than the known text can save.
   SOTTO_DETAIL_OUTLINE bool append_after(const leading_fields& known, const line_step& step,
                                          std::string_view items) {
-    if (!layout_.trace_id.empty()) return false;
+    if (!layout_.trace_id.empty() || items.size() > rest_limit) return false;
     const distinct_fields fields(items);
     for (const auto& field : fields) {
       if (known.may_have_key(field.key.text())) return false;
@@ -39,6 +39,7 @@ class field_writer {
   }
 
  private:
+  static constexpr std::size_t rest_limit = 2048;  // in bytes of items
   static constexpr std::size_t trace_digits = 32;
   static constexpr std::size_t span_digits = 16;
 
