@@ -92,7 +92,7 @@ constexpr std::array<quoting_format, 5> quoting_formats{{
     {"gcp", R"({"time":"9999-99-99T99:99:99.999999Z","severity":"INFO")", R"(,"message":")", "}"},
     {"otel",
      R"({"resourceLogs":[{"scopeLogs":[{"logRecords":[{"timeUnixNano":"9999999999999999999")",
-     R"("severityText":"INFO","body":{"stringValue":")", "]}]}]}]}"},
+     R"("severityText":"INFO","body":{"stringValue":")", R"("}}]}}]})"},
 }};
 
 std::optional<string_view> message_of(string_view line, string_view format_name) {
