@@ -21,8 +21,9 @@ glog /compat/glog/
 tvm /compat/tvm
 SETS
   echo '#include <sotto/short.hpp>' >>native.cpp
-  # The sinks for syslog and systemd need those systems' headers.
-  { printf '%s\n' "$@" && (cd "$root/include" && printf '%s\n' sotto/compat/for_spdlog/spdlog/{,cfg/,sinks/}*.h); } |
+  # The sinks for syslog and systemd need those systems' headers, and some headers only refuse.
+  { printf '%s\n' "$@" && (cd "$root/include" &&
+    grep -L "^#error \"sotto's spdlog has no" sotto/compat/for_spdlog/spdlog/{,cfg/,sinks/}*.h); } |
     sed -n '/sinks\/sys/d; s/.\+/#include <&>/p' >spdlog.cpp
   # Macros and templates are compiled only where they are used.
   cat "${consumer:?}/app.cpp" >>native.cpp
