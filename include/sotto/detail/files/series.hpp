@@ -26,8 +26,12 @@ struct file_position {
   std::uint64_t date = 0;  // the decimal digits YYYYmmddHHMMSS
   std::uint64_t number = 0;
 
-  // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 misreads the 0 that <=> compares with.
-  auto operator<=>(const file_position&) const = default;
+  bool operator==(const file_position&) const = default;
+
+  // Clang 14 would give -Wzero-as-null-pointer-constant for a defaulted one.
+  auto operator<=>(const file_position& other) const noexcept {
+    return date != other.date ? date <=> other.date : number <=> other.number;
+  }
 };
 
 struct series_file {

@@ -14,6 +14,7 @@
 #include <cstdint>
 #include <ctime>
 #include <string>
+#include <utility>
 
 #include "file.hpp"
 
@@ -81,7 +82,8 @@ inline std::size_t read_at(const file& source, std::uint64_t offset, void* to,
 inline bool write_byte_at(const file& target, std::uint64_t offset, std::uint8_t byte) noexcept {
   // A write beyond the limit on file sizes would raise SIGXFSZ, even inside the file.
   rlimit limit{};
-  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur <= offset) return false;
+  if (::getrlimit(RLIMIT_FSIZE, &limit) == 0 && std::cmp_less_equal(limit.rlim_cur, offset))
+    return false;
   return ::pwrite(target.descriptor(), &byte, 1, static_cast<off_t>(offset)) == 1;
 }
 

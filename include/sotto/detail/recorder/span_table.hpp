@@ -17,8 +17,8 @@ class span_table {
  public:
   // A sixteenth of the file, up to 1 MiB.
   static std::size_t size_in(std::size_t file_size) noexcept {
-    const std::size_t slots = file_size / 16 / sizeof(span_slot);
-    return (slots < 4096 ? slots : 4096) * sizeof(span_slot);
+    const std::size_t slot_count = file_size / 16 / sizeof(span_slot);
+    return (slot_count < 4096 ? slot_count : 4096) * sizeof(span_slot);
   }
 
   // `area` must be all zeros.

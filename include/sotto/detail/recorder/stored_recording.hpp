@@ -102,10 +102,10 @@ class stored_recording {
       if (start + size > end_of_records) end_of_records = start + size;
       end_of_entries = offset + sizeof(chunk_entry);
     }
-    if (const std::uint64_t slots = header_.span_slots.load(); slots != 0) {
+    if (const std::uint64_t slot_count = header_.span_slots.load(); slot_count != 0) {
       const std::uint64_t start = pages_offset() + header_.page_count * header_.page_size;
       release_blocks(target, end_of_records, start);
-      end_of_records = start + slots * sizeof(span_slot);
+      end_of_records = start + slot_count * sizeof(span_slot);
     }
     release_blocks(target, end_of_records, status_.size);
     release_blocks(target, end_of_entries, pages_offset());

@@ -33,7 +33,7 @@ struct slot_entry {
 // address, since its static destructors may log after it has been closed.
 struct module_entry {
   const module* identity = nullptr;
-  std::forward_list<slot_entry> slots;
+  std::forward_list<slot_entry> file_slots;
   bool closed = false;
 };
 
@@ -66,7 +66,7 @@ class site_registry {
   SOTTO_DETAIL_COLD const call_site& bind_call(module& owner, call_site& first, file_slot& slot,
                                                call_key key, const char* function) {
     module_entry& home = enter(owner);
-    if (!slot.entry) attach(home.slots.emplace_front(), slot);
+    if (!slot.entry) attach(home.file_slots.emplace_front(), slot);
     slot_entry& entry = *slot.entry;
     show_calls(entry);
     if (home.closed) {
@@ -145,7 +145,7 @@ class site_registry {
                                             std::uint32_t channel, std::string_view file,
                                             level floor) {
     if (file_slot* const known = place.load()) return *known;
-    slot_entry& entry = enter(owner).slots.emplace_front();
+    slot_entry& entry = enter(owner).file_slots.emplace_front();
     file_slot& slot = entry.channel_slot;
     slot.floor = floor;
     slot.file = file;
@@ -161,7 +161,7 @@ class site_registry {
   // entries.
   SOTTO_DETAIL_COLD void close(module& owner) noexcept {
     owner.entry->closed = true;
-    for (slot_entry& each : owner.entry->slots) {
+    for (slot_entry& each : owner.entry->file_slots) {
       open_wide(each);
       for (call_entry& call : each.calls) call.drop_copy();
     }
@@ -170,7 +170,7 @@ class site_registry {
   // Brings every threshold and route in line with the router, after a change to that.
   SOTTO_DETAIL_COLD void publish() {
     for (module_entry& home : modules_) {
-      for (slot_entry& each : home.slots) {
+      for (slot_entry& each : home.file_slots) {
         for (call_entry& call : each.calls) publish_route(call, each);
         if (!home.closed) publish_threshold(each);
       }
@@ -183,7 +183,7 @@ class site_registry {
   SOTTO_DETAIL_COLD void unresolve() noexcept {
     for (module_entry& home : modules_) {
       if (home.closed) continue;
-      for (slot_entry& each : home.slots) {
+      for (slot_entry& each : home.file_slots) {
         each.is_hidden = true;
         for (call_entry& call : each.calls) call.show(nullptr);
         open_wide(each);
@@ -207,7 +207,7 @@ class site_registry {
       if (each.identity == &owner) owner.entry = &each;
     }
     module_entry& home = owner.entry ? *owner.entry : modules_.emplace_front();
-    home.slots.clear();  // Whatever was at this address has been unloaded.
+    home.file_slots.clear();  // Whatever was at this address has been unloaded.
     home.identity = &owner;
     home.closed = false;
     owner.entry = &home;

@@ -17,7 +17,7 @@
 #define SOTTO_SPDLOG_ABOVE_FLOOR(logger, level, ...)                                      \
   (::std::bool_constant<SOTTO_IS_COMPILED_OUT(::spdlog::dialect::to_sotto(level))>::value \
        ? void()                                                                           \
-       : static_cast<void>(SPDLOG_LOGGER_CALL(logger, level, __VA_ARGS__)))
+       : (SPDLOG_LOGGER_CALL(logger, level, __VA_ARGS__), void()))
 
 #if SPDLOG_ACTIVE_LEVEL <= SPDLOG_LEVEL_TRACE
 #define SPDLOG_LOGGER_TRACE(logger, ...) \
