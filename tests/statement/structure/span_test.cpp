@@ -189,12 +189,17 @@ TEST_CASE("spans outside any task may end in any order, and outlive their thread
 }
 
 CHILD_SCENARIO(forks_inside_a_span) {
-  SOTTO_SPAN(INFO, "inherited");
-  if (fork() == 0) {
-    SOTTO_SPAN(INFO, "child");
-  } else {
-    wait(nullptr);
+  pid_t child = 0;
+  {
+    SOTTO_SPAN(INFO, "inherited");
+    child = fork();
+    if (child == 0) {
+      SOTTO_SPAN(INFO, "child");
+    } else {
+      wait(nullptr);
+    }
   }
+  if (child == 0) _exit(0);  // At exit, LeakSanitizer would warn of the parent's threads.
 }
 
 TEST_CASE("a forked child logs no end for a span that it inherited") {
