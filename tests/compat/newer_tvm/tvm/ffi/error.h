@@ -28,8 +28,8 @@ inline const TVMFFIByteArray* TVMFFITraceback(const char* file, int line, const 
 namespace tvm::ffi {
 
 struct Error : std::exception {
-  Error(std::string kind, const std::string& message, const TVMFFIByteArray* frames)
-      : parts(kind.append("|").append(message).append("|").append(frames->text)) {}
+  Error(std::string kind, std::string message, const TVMFFIByteArray* frames)
+      : parts(std::move(kind) + "|" + std::move(message) + "|" + frames->text) {}
   const char* what() const noexcept override { return parts.c_str(); }
 
   std::string parts;
