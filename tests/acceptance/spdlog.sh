@@ -4,7 +4,7 @@
 : "${root:?}" "${work:?}" "${installed:?}" "${cmake_options:?}"
 
 # The dialect's names are spdlog's too, so this looks for two that only the real one defines.
-real_spdlog='libspdlog|spdlog::(logger::log_it_|details::backtracer)'
+real_spdlog='libspdlog|spdlog::(logger::log_it_|details::circular_q)'
 
 # It is built without exceptions, and has a pattern of its own.
 project_bear() {

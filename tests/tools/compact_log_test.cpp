@@ -165,7 +165,8 @@ TEST_CASE("follow prints a lone record, and every record across rotations") {
   follower.kill();
   const auto followed = follower.wait();
   CHECK(followed.err.empty());
-  CHECK(files_of(folder / "log").size() > 2);
+  REQUIRE(program.wait().status == 0);  // Until it ends, it may still be renumbering.
+  CHECK(files_of(folder / "log").size() > static_cast<std::size_t>(old_files) + 2);
   std::string expected;
   for (int i = 1; i <= 3000; ++i) expected += "record " + std::to_string(i) + '\n';
   CHECK((followed.out == expected));
