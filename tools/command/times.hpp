@@ -20,10 +20,9 @@ struct moment {
 // `now`; or a count since 1970.
 std::optional<moment> parse_moment(std::string_view text, std::int64_t now);
 
-// Reads --since and --until. A time of day for --since that has not yet come is yesterday's. One
-// for
-// --until is on the day of --since, or if that is too early, on the next day if it has begun.
-// Throws usage_error if either is no time, or if they are in the wrong order.
+// Reads --since and --until. A time of day for --since that has not yet come is yesterday's. A time
+// of day for --until is on the day of --since or, if that is too early, on the next day if that has
+// begun. Throws usage_error if either is no time, or if they are in the wrong order.
 moment parse_period(const std::optional<std::string>& since,
                     const std::optional<std::string>& until, std::int64_t now);
 
