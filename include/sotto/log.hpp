@@ -28,7 +28,7 @@
 
 #if SOTTO_DETAIL_HEADER_ONLY
 #include "detail/process/entry_points.hpp"
-#include "detail/statement/slow_post.hpp"
+#include "detail/statement/entry_points.hpp"
 #endif
 
 #define SOTTO_LOG(level, ...) \

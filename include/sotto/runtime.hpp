@@ -8,4 +8,4 @@
 #include "detail/output/subscription_queue.hpp"
 #include "detail/process/entry_points.hpp"
 #include "detail/process/span_entry_points.hpp"
-#include "detail/statement/slow_post.hpp"
+#include "detail/statement/entry_points.hpp"

@@ -324,7 +324,7 @@ class delivery final : writer_thread::work {
   // False if the record must be written directly, for want of memory.
   SOTTO_DETAIL_OUTLINE bool enqueue(thread_state& self, route destination, site_id site,
                                     std::string_view items) {
-    const std::int64_t time = self.read_clock ? self.read_clock(self) : cycle_stamp(read_cycles());
+    const std::int64_t time = self.read_time();
     if (!self.announced && self.pending.open()) queues_.add(self.pending);
     const bool drops = drops_.load(std::memory_order_relaxed) || (destination & may_drop) != 0;
     // What only `sotto tail` wants must not take the room of what the process prints.

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstdint>
 
+#include "../platform/cycles.hpp"
 #include "../record/cycle_clock.hpp"
 #include "../record/draft.hpp"
 #include "../record/ring.hpp"
@@ -75,6 +76,11 @@ struct producer {
   unsigned failures = 0;  // counts FATALs and failed checks
 
   span_pool* spans = nullptr;  // null until a span needs it
+
+  // Returns the time as a queued record holds it, which may be a cycle_stamp.
+  SOTTO_DETAIL_INLINE std::int64_t read_time() noexcept {
+    return SOTTO_DETAIL_UNLIKELY(read_clock) ? read_clock(*this) : cycle_stamp(read_cycles());
+  }
 
   // Takes an empty draft from the pool. `call` is null for a record that describes its own site.
   SOTTO_DETAIL_INLINE draft& take_draft(const call_site* call, site_id site,

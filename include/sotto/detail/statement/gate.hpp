@@ -14,23 +14,10 @@ SOTTO_DETAIL_INLINE const call_site* if_on(const call_site& call) noexcept {
   return call.destination.load(std::memory_order_relaxed) != 0 ? &call : nullptr;
 }
 
-// Gives the variant of the call site for the conditions that are met, even if none is. The thread
-// and the logger each cache the conditions that they meet, so it usually makes no call.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE const call_site* admit_under_conditions(
-    const call_site& call, const shared_items* logger_fields = nullptr) noexcept {
-  const producer* const self = producer_if_cached();
-  if (SOTTO_DETAIL_LIKELY(self && self->scopes.is_complete())) {
-    const condition_mask wanted = call.kept->conditions.load(std::memory_order_relaxed);
-    const condition_mask by_scopes = self->scopes.met;
-    const auto* const cache = logger_fields ? logger_fields->met() : nullptr;
-    const condition_mask by_logger = cache ? cache->load(std::memory_order_relaxed) : by_scopes;
-    if (SOTTO_DETAIL_LIKELY(version_of((wanted ^ by_scopes) | (wanted ^ by_logger)) == 0)) {
-      const condition_mask met = wanted & (by_scopes | by_logger);
-      if (const kept_call* const variant = call.kept->variant_for(met)) return if_on(*variant);
-    }
-  }
-  return if_on(the_port().apply_conditions(this_producer(), call, logger_fields));
-}
+// Gives the variant of the call site for the conditions that are met, even if none is. It is
+// compiled with the back end (entry_points.hpp).
+SOTTO_DETAIL_BACK_END const call_site* admit_under_conditions(
+    const call_site& call, const shared_items* logger_fields) noexcept;
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE const call_site* admit_found(
     const call_site& call, const shared_items* logger_fields) noexcept {

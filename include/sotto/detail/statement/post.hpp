@@ -9,11 +9,22 @@
 #include <cstdint>
 #include <string_view>
 
-#include "../platform/cycles.hpp"
 #include "../port/draft_pool.hpp"
 #include "../values/deferred.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
+
+// These are compiled with the back end (entry_points.hpp), so that no source file spends time on
+// steps that few statements take.
+
+// Publishes a record that is to be recorded. `time` is as read_time() gave it.
+SOTTO_DETAIL_BACK_END void publish_recorded(producer&, route, char* items,
+                                            std::int64_t time) noexcept;
+// Copies the process's fields and the scopes' items.
+SOTTO_DETAIL_BACK_END void copy_edited_lead(const producer&, char* to) noexcept;
+// Serves a statement's first use, and the later statements of a line. It may run the user's
+// operator new, so the producer must be looked up afterwards.
+SOTTO_DETAIL_BACK_END site_id find_site(const call_site&, std::string_view format) noexcept;
 
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void wake_writer() noexcept { the_port().wake_writer(); }
 
@@ -23,12 +34,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish_queued(producer& self, char*
   // No hardware fence: the writer looks once more, well after it has raised the flag.
   std::atomic_signal_fence(std::memory_order_seq_cst);
   if (SOTTO_DETAIL_UNLIKELY(self.writer_asleep->load(std::memory_order_relaxed))) wake_writer();
-}
-
-// The functions named _by_clock serve a thread that cannot use the cycle counter for this record.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_queued_by_clock(producer& self,
-                                                                     char* items) noexcept {
-  publish_queued(self, items, self.read_clock(self));
 }
 
 // Publishes a record in the recording. One that is printed too has been written to the queue, and
@@ -43,41 +48,18 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish_recorded_at(producer& self, 
   publish_queued(self, items, queued_time);
 }
 
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded_by_clock(producer& self,
-                                                                       route destination,
-                                                                       char* items) noexcept {
-  const bool counts_cycles = !self.read_clock;
-  const std::int64_t time = (counts_cycles ? self.refresh_history_clock : self.read_clock)(self);
-  publish_recorded_at(self, destination, items, time,
-                      counts_cycles ? cycle_stamp(read_cycles()) : time);
-}
-
-// A recording must be readable after the program has died, so this converts the cycle count at
-// once.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void publish_recorded(producer& self, route destination,
-                                                              char* items) noexcept {
-  if (SOTTO_DETAIL_LIKELY(!self.read_clock)) {
-    const std::int64_t stamp = cycle_stamp(read_cycles());
-    if (SOTTO_DETAIL_LIKELY(self.history_clock.is_fresh(stamp))) {
-      return publish_recorded_at(self, destination, items, self.history_clock.to_wall(stamp),
-                                 stamp);
-    }
-  }
-  publish_recorded_by_clock(self, destination, items);
-}
-
-// The fast path calls begin_record(), writes the items, and calls publish(). It has no lock, no
-// system call and no atomic read-modify-write.
+// The fast path calls read_time() and begin_record(), writes the items, and calls publish(). It has
+// no lock, no system call and no atomic read-modify-write. The time comes first, since the
+// processor can then do the rest while it reads its counter.
 
 // Returns where the items go, or null if the record must take the slow path. Up to
-// scope_cache::step bytes past their end may be written too. If the producer `edits`, the caller
-// must have found no secret in the items, and must write the process's fields before them. The
-// search comes first, since a recording shows even the bytes that were never published.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_edited_record(producer& self, route destination,
-                                                                 site_id site,
-                                                                 std::size_t size) noexcept {
+// scope_cache::step bytes past their end may be written too. The route must have no bit of
+// `must_submit`. If the producer `edits`, the caller must have found no secret in the items, and
+// must write the process's fields before them. The search comes first, since a recording shows even
+// the bytes that were never published.
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
+                                                          site_id site, std::size_t size) noexcept {
   constexpr std::size_t slack = scope_cache::step;
-  if (SOTTO_DETAIL_UNLIKELY(destination & self.must_submit)) return nullptr;
   if (SOTTO_DETAIL_UNLIKELY(destination & to_recorder)) {
     // The subtraction wraps for self_described. Such a record may hold a time of its own, which the
     // back end must move to its header.
@@ -86,13 +68,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_edited_record(producer& self,
   }
   if (SOTTO_DETAIL_UNLIKELY(!self.queue.fits(sizeof destination + size + slack))) return nullptr;
   return store(self.queue.begin(site, sizeof destination + size), destination);
-}
-
-// Does the same for a caller that leaves any editing to port::submit.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE char* begin_record(producer& self, route destination,
-                                                          site_id site, std::size_t size) noexcept {
-  return SOTTO_DETAIL_UNLIKELY(self.edits) ? nullptr
-                                           : begin_edited_record(self, destination, site, size);
 }
 
 // Whether the value is sure to need no redaction. Numbers and strings have no keys.
@@ -108,28 +83,11 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool has_no_secret(
   }
 }
 
-// Copies the process's fields and the scopes' items. It does not copy in steps, since the bytes
-// after those items may be the secret of a scope that has closed.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void copy_edited_lead(const producer& self,
-                                                              char* to) noexcept {
-  to = copy_bytes(to, self.process_fields);
-  if (!self.scopes.items.empty()) copy_bytes(to, self.scopes.items);
-}
-
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, route destination,
-                                                    char* items) noexcept {
+SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE void publish(producer& self, route destination, char* items,
+                                                    std::int64_t time) noexcept {
   if (SOTTO_DETAIL_UNLIKELY(destination & to_recorder))
-    return publish_recorded(self, destination, items);
-  if (SOTTO_DETAIL_UNLIKELY(self.read_clock)) return publish_queued_by_clock(self, items);
-  publish_queued(self, items, cycle_stamp(read_cycles()));
-}
-
-// Serves a statement's first use, and the later statements of a line. It may run the user's
-// operator new, so the producer must be looked up afterwards.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE site_id find_site(const call_site& call,
-                                                          std::string_view format) noexcept {
-  const site_id known = call.kept->site_of(format);
-  return known != self_described ? known : the_port().bind_format(call, format);
+    return publish_recorded(self, destination, items, time);
+  publish_queued(self, items, time);
 }
 
 // Returns the id by which records name the statement that has this call site and this format.
@@ -172,36 +130,31 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void submit_draft(draft* record) {
   the_port().submit(this_producer(), record->destination, record->site, record->items());
 }
 
-// A record that describes its own site is left to port::submit, since its fields go after that.
-SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_edited_draft(producer& self, draft* record) {
-  const std::string_view content = record->items();
-  const route destination = record->destination;
-  const bool is_ready =
-      record->site != self_described && has_no_secret(self, encoded_items{record->keyed_items()});
-  const std::size_t size = self.process_fields.size() + content.size();
-  char* const items =
-      is_ready ? begin_edited_record(self, destination, record->site, size) : nullptr;
-  if (SOTTO_DETAIL_UNLIKELY(!items)) return submit_draft(record);
-  copy_bytes(copy_bytes(items, self.process_fields), content);
-  self.return_draft(*record);
-  publish(self, destination, items);
-}
-
 // Sends the record on its route, and gives the draft back to the pool.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE void post_draft(draft* record) {
   producer* self = producer_if_cached();
-  if (SOTTO_DETAIL_UNLIKELY(!self || (record->destination & self->must_submit) != 0 ||
+  const route destination = record->destination;
+  if (SOTTO_DETAIL_UNLIKELY(!self || (destination & self->must_submit) != 0 ||
                             self->spare_draft_count >= producer::spare_draft_limit)) {
     return submit_draft(record);
   }
-  if (SOTTO_DETAIL_UNLIKELY(self->edits)) return post_edited_draft(*self, record);
+  const std::int64_t time = self->read_time();
+  std::size_t lead = 0;
+  if (SOTTO_DETAIL_UNLIKELY(self->edits)) {
+    // A record that describes its own site is left to port::submit, since its fields go after that.
+    if (record->site == self_described ||
+        !has_no_secret(*self, encoded_items{record->keyed_items()})) {
+      return submit_draft(record);
+    }
+    lead = self->process_fields.size();
+  }
   const std::string_view content = record->items();
-  const route destination = record->destination;
-  char* const items = begin_record(*self, destination, record->site, content.size());
+  char* const items = begin_record(*self, destination, record->site, lead + content.size());
   if (SOTTO_DETAIL_UNLIKELY(!items)) return submit_draft(record);
-  copy_bytes(items, content);
+  if (SOTTO_DETAIL_UNLIKELY(lead != 0)) copy_bytes(items, self->process_fields);
+  copy_bytes(items + lead, content);
   self->return_draft(*record);
-  publish(*self, destination, items);
+  publish(*self, destination, items, time);
 }
 
 template <class... Held>
@@ -266,7 +219,9 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std:
                                                      const Plain&... plain) noexcept {
   const site_id site = site_id_of(call, format);
   producer* self = producer_if_cached();
-  if (SOTTO_DETAIL_UNLIKELY(!self)) return false;
+  const route destination = call.destination.load(std::memory_order_relaxed);
+  if (SOTTO_DETAIL_UNLIKELY(!self || (destination & self->must_submit) != 0)) return false;
+  const std::int64_t time = self->read_time();
   scope_cache& scopes = self->scopes;
   if (SOTTO_DETAIL_UNLIKELY(scopes.version) && !scopes.is_current()) return false;
   std::size_t lead = scopes.items.size();
@@ -278,9 +233,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std:
     if (!(has_no_secret(*self, plain) && ...)) return false;
     lead += self->process_fields.size();
   }
-  const route destination = call.destination.load(std::memory_order_relaxed);
-  char* const items =
-      begin_edited_record(*self, destination, site, (encoded_size(plain) + ... + lead));
+  char* const items = begin_record(*self, destination, site, (encoded_size(plain) + ... + lead));
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
   if (SOTTO_DETAIL_UNLIKELY(lead != 0)) {
     if (self->edits) {
@@ -292,7 +245,7 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post(const call_site& call, std:
   }
   [[maybe_unused]] char* to = items + lead;
   ((to = encode(to, item_role::argument, plain)), ...);
-  publish(*self, destination, items);
+  publish(*self, destination, items, time);
   return true;
 }
 

@@ -93,8 +93,8 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_INLINE bool try_post_span(producer& self, const 
                             size > sizeof(kept_beginning::room))) {
     return false;
   }
-  if (SOTTO_DETAIL_UNLIKELY(now.stamp == 0)) return false;
-  char* const items = begin_edited_record(self, destination, site, size);
+  if (SOTTO_DETAIL_UNLIKELY(now.stamp == 0 || (destination & self.must_submit) != 0)) return false;
+  char* const items = begin_record(self, destination, site, size);
   if (SOTTO_DETAIL_UNLIKELY(!items)) return false;
   // These records are longer than the two lines that the ring asks for ahead of each.
   prefetch_for_writing<2048 + 128>(items);
