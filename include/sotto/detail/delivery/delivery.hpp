@@ -170,8 +170,7 @@ class delivery final : writer_thread::work {
   // without. The lock is not given back. A second call goes on where a first has failed.
   SOTTO_DETAIL_COLD dispatcher& drain_for_crash() noexcept SOTTO_DETAIL_UNCHECKED {
     queues_.interrupt();
-    const std::int64_t give_up = steady_time() + deadline::brief_ms * ns_per_ms;
-    while (!mutex_.try_lock() && steady_time() < give_up) sleep_ms(deadline::nap_ms);
+    keep_trying(deadline::brief_ms, [this]() SOTTO_DETAIL_UNCHECKED { return mutex_.try_lock(); });
     may_buffer_ = false;
     outputs_.begin_crash();
     contain([this]() SOTTO_DETAIL_UNCHECKED { queues_.drain(merger::extent::crash); },
@@ -229,7 +228,7 @@ class delivery final : writer_thread::work {
   SOTTO_DETAIL_INLINE bool plan_flush() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
     if (SOTTO_DETAIL_LIKELY(flush_due_ != 0)) return true;
     may_buffer_ = writer_.wake();
-    if (may_buffer_) flush_due_ = steady_time() + deadline::flush_ms * ns_per_ms;
+    if (may_buffer_) flush_due_ = deadline::after(deadline::flush_ms);
     return may_buffer_;
   }
 
@@ -287,9 +286,8 @@ class delivery final : writer_thread::work {
   // A thread that queues its records never looks at the time, so the writer tells it when to read
   // its name again.
   bool take_turn_for_names() noexcept SOTTO_DETAIL_REQUIRES(mutex_) {
-    const std::int64_t now = steady_time();
-    if (now < names_due_) return false;
-    names_due_ = now + deadline::look_ms * ns_per_ms;
+    if (!deadline::has_passed(names_due_)) return false;
+    names_due_ = deadline::after(deadline::look_ms);
     return true;
   }
 
@@ -300,7 +298,7 @@ class delivery final : writer_thread::work {
     std::uint64_t drained = 0;
     contain([&]() SOTTO_DETAIL_UNCHECKED { drained = write_round(merger::extent::settled); },
             [this](const char*) { count_lost_for_memory(streams().waiting.counts); });
-    if (flush_due_ != 0 && steady_time() >= flush_due_) {
+    if (flush_due_ != 0 && deadline::has_passed(flush_due_)) {
       outputs_.flush();
       if (sinks_.flush_later()) flush_due_ = 0;
     }
@@ -409,7 +407,7 @@ class delivery final : writer_thread::work {
   merger queues_{outputs_};
   bool may_buffer_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
   bool is_finished_ SOTTO_DETAIL_GUARDED_BY(mutex_) = false;
-  std::int64_t flush_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;  // steady; 0 if nothing is buffered
+  std::int64_t flush_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;  // 0 if nothing is buffered
   std::int64_t names_due_ SOTTO_DETAIL_GUARDED_BY(mutex_) = 0;
 
   writer_thread writer_{*this};

@@ -212,13 +212,12 @@ class sink_runner final : job {
   SOTTO_DETAIL_COLD void run_in_crash() SOTTO_DETAIL_UNCHECKED {
     is_crashing_.store(true);
     sinks_.begin_crash();
-    for (int waited_ms = 0; waited_ms < deadline::brief_ms; waited_ms += deadline::nap_ms) {
-      if (records_.mutex.try_lock()) {
-        if (!records_.has_reader() || records_.is_reader()) break;
-        records_.mutex.unlock();
-      }
-      sleep_ms(deadline::nap_ms);
-    }
+    keep_trying(deadline::brief_ms, [this]() SOTTO_DETAIL_UNCHECKED {
+      if (!records_.mutex.try_lock()) return false;
+      const bool has_turn = !records_.has_reader() || records_.is_reader();
+      if (!has_turn) records_.mutex.unlock();
+      return has_turn;
+    });
     for (records_.take_batch(); records_.has_next(); records_.take_batch()) {
       sinks_.write(records_.next());
       records_.pop();
@@ -352,10 +351,11 @@ class sink_runner final : job {
               [](const char* what) {
                 warn({"sinks: ", what});
               });
-      last_work_ = steady_time();
+      lingers_until_ = deadline::after(deadline::look_ms);
     }
-    const bool lingers = steady_time() - last_work_ < deadline::look_ms * ns_per_ms;
-    return has_work() ? deadline::poll_ms : lingers ? deadline::look_ms : done;
+    if (has_work()) return deadline::poll_ms;
+    // It stays for more work, or a steady flow of records would start a thread for each batch.
+    return deadline::has_passed(lingers_until_) ? done : deadline::look_ms;
   }
 
   delivery_host& host_;
@@ -382,7 +382,7 @@ class sink_runner final : job {
   stall_timer stall_ SOTTO_DETAIL_GUARDED_BY(records_.mutex);
   std::uint64_t lost_ SOTTO_DETAIL_GUARDED_BY(records_.mutex) = 0;
   thread_label first_lost_from_ SOTTO_DETAIL_GUARDED_BY(records_.mutex);
-  std::int64_t last_work_ SOTTO_DETAIL_GUARDED_BY(records_.mutex) = 0;
+  std::int64_t lingers_until_ SOTTO_DETAIL_GUARDED_BY(records_.mutex) = 0;
   bool is_unflushed_ SOTTO_DETAIL_GUARDED_BY(records_.mutex) = false;
   bool is_stopped_ SOTTO_DETAIL_GUARDED_BY(records_.mutex) = false;
   // A fork has cut a call of a sink short, perhaps with a lock of the sink's held. It may never

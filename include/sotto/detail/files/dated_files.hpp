@@ -65,7 +65,7 @@ class hand_over_task final : public file_task {
   // The file is chosen only now, since another process may have made one in between: it finds the
   // file full, say, while this one finds that the day has ended. Each then takes a different file.
   SOTTO_DETAIL_COLD int run() override {
-    if (steady_time() < due_) return deadline::poll_ms;
+    if (!deadline::has_passed(due_)) return deadline::poll_ms;
     // What the function has captured may log as it is destroyed, so exit waits for that too.
     const rotation_callback on_rotate = std::move(on_rotate_);
     series_listing found = series_.list();
@@ -87,7 +87,7 @@ class hand_over_task final : public file_task {
   file_series series_;
   file_change change_;
   rotation_callback on_rotate_;
-  std::int64_t due_ = steady_time() + finished_files::call_delay_ms * ns_per_ms;
+  std::int64_t due_ = deadline::after(finished_files::call_delay_ms);
 };
 
 // Applies a log's retention to its files before `live`.

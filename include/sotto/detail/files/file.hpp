@@ -95,8 +95,6 @@ class rotating_file final : public log_file {
   }
 
  private:
-  static constexpr std::int64_t look_interval = deadline::look_ms * ns_per_ms;
-  static constexpr std::int64_t expiry_interval = 60 * ns_per_second;
   static constexpr std::int64_t no_period = INT64_MIN;
 
   bool would_overflow(std::size_t more) const noexcept {
@@ -114,7 +112,7 @@ class rotating_file final : public log_file {
     const bool grew =
         settings_.size != 0 && status_.size + size - size_at_look_ > settings_.size / 64;
     // Without the memory for that work, the records go to the file that is open.
-    if (grew || would_overflow(size) || coarse_steady_time() >= next_look_)
+    if (grew || would_overflow(size) || deadline::has_passed(next_look_))
       contain([&] { make_room(size); }, [](const char*) {});
   }
 
@@ -169,7 +167,7 @@ class rotating_file final : public log_file {
 
   // Makes file_ the file that is at the path now, and learns its size.
   SOTTO_DETAIL_COLD void follow_path() {
-    next_look_ = coarse_steady_time() + look_interval;
+    next_look_ = deadline::after(deadline::look_ms);
     file_.forget_unless(status_.identity);
     if (!dated_ && !numbered_) start_series();
     if (dated_) follow_dated(false);
@@ -183,8 +181,8 @@ class rotating_file final : public log_file {
     open_failed_ = !is_there && !out_of_reach_ && !reopen(now);
     look_at_file();
     size_at_look_ = status_.size;
-    may_rotate_ = status_.regular && !open_failed_ && coarse_steady_time() >= next_rotation_;
-    if (owns_series() && coarse_steady_time() >= next_tidying_) tidy();
+    may_rotate_ = status_.regular && !open_failed_ && deadline::has_passed(next_rotation_);
+    if (owns_series() && deadline::has_passed(next_tidying_)) tidy();
   }
 
   SOTTO_DETAIL_COLD void follow_dated(bool is_full) {
@@ -196,7 +194,7 @@ class rotating_file final : public log_file {
   // The first time, the work is done here however long it takes, so that a program which never
   // rotates has no thread for it. Files expire as time passes, so an age needs it again.
   SOTTO_DETAIL_COLD void tidy() {
-    next_tidying_ = settings_.keep.age != 0 ? coarse_steady_time() + expiry_interval : INT64_MAX;
+    next_tidying_ = settings_.keep.age != 0 ? deadline::after(deadline::expiry_ms) : INT64_MAX;
     const effort how = is_constructed_ ? effort::quick : effort::whole;
     dated_ ? dated_->tidy(how) : numbered_->tidy(permissions(), how);
   }
@@ -274,7 +272,7 @@ class rotating_file final : public log_file {
     if (!cause.empty()) {
       if (is_news && !std::exchange(has_warned_, true))
         warn({"cannot rotate ", path_, ": ", cause});
-      next_rotation_ = coarse_steady_time() + look_interval;
+      next_rotation_ = deadline::after(deadline::look_ms);
     }
     rotation_failed_ = !cause.empty();
     has_warned_ = has_warned_ && rotation_failed_;
@@ -348,7 +346,7 @@ class rotating_file final : public log_file {
   bool out_of_reach_ = false;
   bool may_rotate_ = false;
 
-  // By the coarse steady clock.
+  // These three are moments of deadline::after.
   std::int64_t next_look_ = 0;
   std::int64_t next_rotation_ = 0;  // after one has failed
   std::int64_t next_tidying_ = 0;

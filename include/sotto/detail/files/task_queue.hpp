@@ -10,7 +10,7 @@
 #include "../base/array.hpp"
 #include "../base/scope_exit.hpp"
 #include "../output/warning.hpp"
-#include "../platform/clock.hpp"
+#include "../waiting/stall_timer.hpp"
 #include "../waiting/worker.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -68,11 +68,8 @@ class task_queue final : job {
     if (worker_.is_this_thread()) return;
     lock_holder lock(mutex_);
     const std::uint64_t last = tickets_;
-    std::int64_t give_up = 0;
-    for (std::uint64_t current = 0; first_ && first_->ticket_ <= last;) {
-      if (std::exchange(current, first_->ticket_) != first_->ticket_)
-        give_up = steady_time() + patience_ms * ns_per_ms;
-      if (steady_time() > give_up || !worker_.wake()) {
+    for (stall_timer timer; first_ && first_->ticket_ <= last;) {
+      if (timer.has_stalled(first_->ticket_, patience_ms) || !worker_.wake()) {
         const std::string subject = first_->subject_;
         lock.unlock();
         return warn({"gave up waiting for ", subject});

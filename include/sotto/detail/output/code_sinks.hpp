@@ -15,6 +15,8 @@ SOTTO_DETAIL_RESTORE_WARNINGS
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Calls a sink of the user's. Only the thread that has the sink_runner's turn uses it, under no
+// lock.
 class SOTTO_DETAIL_LOCAL user_output final : public output {
  public:
   user_output(std::shared_ptr<sink> target, std::string_view format)

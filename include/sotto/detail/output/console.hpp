@@ -37,6 +37,8 @@ class standard_stream final : public destination {
   int descriptor_;
 };
 
+// An engine's two streams. They outlive its outputs, so a change of settings loses no backlog. The
+// delivery lock guards them.
 class standard_streams {
  public:
   SOTTO_DETAIL_COLD standard_streams() { error.reserve_batch(); }
@@ -56,6 +58,7 @@ constexpr std::string_view colour_of(level severity) {
 }
 inline constexpr std::string_view end_of_coloured_line = "\x1b[0m\n";
 
+// Prints records on a stream, in colour where that is welcome. The delivery lock guards it.
 class console_output final : public output {
  public:
   SOTTO_DETAIL_COLD console_output(standard_stream& stream, std::string_view format)

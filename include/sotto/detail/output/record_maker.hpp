@@ -25,6 +25,7 @@ inline record bare_record(const resolved_record& source, std::string_view messag
           .message = message};
 }
 
+// Makes whole records, and owns the text that they refer to. One thread at a time may use it.
 class record_maker {
  public:
   explicit record_maker(std::string_view format) : format_(format) {}

@@ -14,7 +14,7 @@
 #include "../platform/mapping.hpp"
 #include "../platform/process.hpp"
 #include "../platform/quiet_write.hpp"
-#include "../waiting/deadlines.hpp"
+#include "../waiting/stall_timer.hpp"
 #include "budget.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -22,10 +22,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // Takes the lock, and waits out those who hold it only to ask or to move the file. Returns false if
 // another process keeps it, or if the file is no longer the one at `path`.
 SOTTO_DETAIL_COLD bool lock_recording(const file& recording, const std::string& path) {
-  for (int waited_ms = 0; !recording.try_lock(); waited_ms += deadline::nap_ms) {
-    if (waited_ms >= deadline::look_ms) return false;
-    sleep_ms(deadline::nap_ms);
-  }
+  if (!keep_trying(deadline::look_ms, [&] { return recording.try_lock(); })) return false;
   const auto opened = recording.status();
   const auto named = link_status_of(path);
   return opened && named && opened->identity == named->identity;

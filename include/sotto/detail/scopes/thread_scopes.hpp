@@ -7,10 +7,9 @@
 
 #include "../output/warning.hpp"
 #include "../platform/callers.hpp"
-#include "../platform/clock.hpp"
 #include "../port/producer.hpp"
 #include "../render/resolved_record.hpp"
-#include "../waiting/deadlines.hpp"
+#include "../waiting/stall_timer.hpp"
 #include "scope_list.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
@@ -134,10 +133,7 @@ class thread_scopes {
 
   SOTTO_DETAIL_COLD void close_after_readers(scope& ended) noexcept {
     const host_guard guard;
-    for (int waited_ms = 0; waited_ms < deadline::failure_ms; waited_ms += deadline::nap_ms) {
-      sleep_ms(deadline::nap_ms);
-      if (try_close(ended, false)) return;
-    }
+    if (keep_trying(deadline::failure_ms, [&] { return try_close(ended, false); })) return;
     warn(
         "a scope has ended while another thread or fiber is still formatting its value, which may "
         "now be destroyed; give the scope a string or a number, or do not block in the formatter");

@@ -28,6 +28,8 @@ inline constexpr int flush_ms = 500;
 inline constexpr int idle_ms = 1000;
 // The writer polls for this long after the last record, so that a statement need not wake it.
 inline constexpr int polling_ms = 10'000;
+// A look for the old files of a log that have outlived SOTTO_FILE_AGE.
+inline constexpr int expiry_ms = 60'000;
 
 // How long sotto waits for something that makes no progress.
 

@@ -20,6 +20,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// A mutex that debug builds check against the order of lock_rank. Its owner must not take it again.
 class SOTTO_DETAIL_LOCK_MARK(capability("mutex")) ranked_mutex {
  public:
   explicit ranked_mutex(lock_rank rank) noexcept : rank_(rank) {}

@@ -1,28 +1,24 @@
-// Telling an output that is stalled from one that is only slow.
+// Telling an output that is stalled from one that is only slow, and waiting no longer for it.
 #pragma once
 
 #include <atomic>
 #include <cstdint>
 #include <utility>
 
-#include "../platform/clock.hpp"
-#include "deadlines.hpp"
+#include "deadline_clock.hpp"
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
-
-// Tests add to this to let a deadline pass without sleeping. Nothing else changes it.
-SOTTO_DETAIL_LOCAL inline constinit std::atomic<std::int64_t> skipped_time{0};
 
 // Measures how long an output has made no progress. All who wait for that output share one, so that
 // a stall is waited out once. Not thread-safe.
 class stall_timer {
  public:
   // Whether `progress`, which is any count of the output's work, has stood still for so long.
-  SOTTO_DETAIL_OUTLINE bool has_stalled(std::uint64_t progress, int patience_ms) noexcept {
+  SOTTO_DETAIL_OUTLINE bool has_stalled(std::uint64_t progress, std::int64_t patience_ms) noexcept {
     // A longer gap between looks means that nobody was waiting, or that the process was stopped.
     constexpr std::int64_t longest_gap = deadline::look_ms * ns_per_ms;
     const std::int64_t now = steady_time();
-    const std::int64_t skipped = skipped_time.load(std::memory_order_relaxed);
+    const std::int64_t skipped = deadline::skipped_time.load(std::memory_order_relaxed);
     still_for_ += (std::min)(now - std::exchange(last_look_, now), longest_gap) + skipped -
                   std::exchange(last_skipped_, skipped);
     if (progress != std::exchange(last_progress_, progress)) still_for_ = 0;
@@ -35,5 +31,15 @@ class stall_timer {
   std::int64_t last_skipped_ = 0;
   std::int64_t still_for_ = 0;
 };
+
+// Calls `succeeds` after each nap until it returns true, for what nobody will tell the caller of.
+// Returns false if `patience_ms` passes first. Safe in a signal handler.
+template <class Try>
+bool keep_trying(int patience_ms, Try succeeds) {
+  for (stall_timer timer; !succeeds(); sleep_ms(deadline::nap_ms)) {
+    if (timer.has_stalled(0, patience_ms)) return false;
+  }
+  return true;
+}
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
