@@ -1,7 +1,8 @@
 dialect_dep = declare_dependency(link_with: spdlog_lib,
   dependencies: [spdlog_headers_dep, runtime_dep])
 
-spdlog_sources = files('dialect_test.cpp', 'queued_test.cpp', 'bridge_test.cpp')
+spdlog_sources = files('dialect_test.cpp', 'interface_test.cpp', 'queued_test.cpp',
+  'bridge_test.cpp')
 spdlog_helpers = [
   shared_module('plugin', 'plugin.cpp', dependencies: dialect_dep,
     gnu_symbol_visibility: 'hidden', name_suffix: 'so'),

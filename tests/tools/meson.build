@@ -1,7 +1,7 @@
 if is_variable('sotto_tool')
   tools_test = executable('tools_test', 'command_test.cpp', 'compact_log_test.cpp', 'compact_test.cpp',
     'damage_test.cpp', 'sample.cpp', 'search_test.cpp', 'spans_test.cpp', 'shared_log_test.cpp',
-    'stored_logs_test.cpp',
+    'open_spans_test.cpp', 'stored_logs_test.cpp',
     '../../tools/command/series.cpp',
     '../../tools/command/times.cpp',
     dependencies: [test_dep, glog_headers_dep, readers_dep],

@@ -8,10 +8,10 @@ allocator_host = executable('allocator_host', 'allocator_host.cpp',
 
 life_test = executable('life_test',
   'allocator_test.cpp', 'common.cpp', 'crash_test.cpp', 'ending_test.cpp',
-  'floor_debug.cpp', 'floor_release.cpp', 'host_test.cpp',
+  'floor_debug.cpp', 'floor_release.cpp', 'fork_test.cpp', 'host_test.cpp', 'plugin_test.cpp',
   'life_test.cpp', '../../recorder/recorder_test.cpp', '../../recorder/recording_files_test.cpp',
   '../../recorder/ended_recordings_test.cpp', '../../recorder/other_outputs_test.cpp',
   dependencies: test_dep,
 )
 test('life', life_test, depends: [sotto_tool, plugins, plain_host, allocator_host],
-  kwargs: test_options)
+  priority: 2, kwargs: test_options)

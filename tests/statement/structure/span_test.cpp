@@ -1,4 +1,4 @@
-// Spans as the library logs them. tests/tools/spans_test.cpp covers recordings and the command.
+// Spans as the library logs them. tests/tools covers recordings and the command.
 #include <sys/wait.h>
 #include <unistd.h>
 
