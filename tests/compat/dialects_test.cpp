@@ -185,7 +185,7 @@ TEST_CASE("glog sinks may come and go while threads log, and may log") {
       {.env = {{"GLOG_log_dir", folder.path()}, {"SOTTO_MODE", either_mode()}}});
   CAPTURE(child);
   CHECK(child.status == 0);
-  CHECK(child.out == "901 901");
+  CHECK(child.out == "sent=901 waited=901");
   CHECK(support::count(support::read_file(folder / "app.INFO"), "from the sink") == 1);
 }
 

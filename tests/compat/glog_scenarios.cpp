@@ -132,7 +132,7 @@ CHILD_SCENARIO(glog_sinks_come_and_go) {
   steady.logs = true;
   LOG(INFO) << "last";
   google::RemoveLogSink(&steady);
-  std::cout << steady.sent << ' ' << steady.waited;
+  std::cout << "sent=" << steady.sent << " waited=" << steady.waited;
 }
 
 CHILD_SCENARIO(glog_sends_to_a_sink_that_logs) {

@@ -1,5 +1,6 @@
 // Async delivery loses nothing, keeps order, and never makes the program hang.
 #include <fmt/ranges.h>
+#include <unistd.h>
 #include <chrono>
 
 #include <atomic>
@@ -8,15 +9,14 @@
 #include <span>
 #include <thread>
 
-#include "support/processor_time.hpp"
 #include "support/session.hpp"
 #include "support/support.hpp"
+#include "support/thread_state.hpp"
 
 namespace {
 
 using namespace std::chrono_literals;
 using sotto::delivery_mode;
-using support::processor_time_of;
 using support::texts;
 
 constexpr std::size_t ring_size = 512 * 1024;
@@ -126,13 +126,16 @@ TEST_CASE("under block, a thread sleeps on a full backlog and loses nothing") {
   const std::string padding(1'000, ' ');
   stalled_sink sink;
   std::atomic<std::size_t> logged{0};
+  std::atomic<pid_t> id{0};
   std::thread producer([&] {
-    for (; logged < total; ++logged) SOTTO_INFO("{}{}", logged.load(), padding);
+    for (id = gettid(); logged < total; ++logged) SOTTO_INFO("{}{}", logged.load(), padding);
   });
+  // It also sleeps for moments on the way, so it must be found asleep often at one record.
+  std::size_t record = 0;
+  int looks = 0;
   CHECK(support::wait_until([&] {
-    const auto before = processor_time_of(producer);
-    std::this_thread::sleep_for(100ms);
-    return logged * padding.size() > ring_size / 2 && processor_time_of(producer) - before < 5ms;
+    if (const std::size_t now = logged; std::exchange(record, now) != now) looks = 0;
+    return record * padding.size() > ring_size / 2 && support::is_asleep(id) && ++looks == 50;
   }));
   // The backlog takes what was in the ring when it became full, and what was on its way there.
   CHECK(logged * padding.size() <= 3 * ring_size);

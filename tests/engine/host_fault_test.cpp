@@ -19,6 +19,7 @@
 #include <thread>
 
 #include "support/session.hpp"
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -43,12 +44,12 @@ support::run_result run_in(const support::scratch_folder& folder, const char* sc
                                {.env = env, .args = {argument}, .directory = folder.path()});
 }
 
-// Long enough for sotto to look at the file's path again.
+// Enough time passes in between for sotto to look at the file's path again.
 void log_before_and_after(void (*action)()) {
   SOTTO_INFO("before");
   sotto::flush();
   action();
-  std::this_thread::sleep_for(300ms);
+  support::skip_time(1s);
   SOTTO_INFO("after");
   sotto::flush();
 }
@@ -160,15 +161,18 @@ TEST_CASE("a run begins on a new line, and rotation keeps the file's mode") {
 CHILD_SCENARIO(configures_a_bad_file) {
   support::write_file("in the way", "");
   const auto fails = [] { return sotto::configure({.file = "in the way/log"}).has_value(); };
-  for (int i = 0; i < 2; ++i) std::printf("%d", fails());
-  std::printf("%d", sotto::configure({.backtrace_frames = 1}).has_value());
+  SOTTO_CHECK(fails());
+  SOTTO_CHECK(fails()) << "the second time too";
+  SOTTO_CHECK(!sotto::configure({.backtrace_frames = 1}));
   fs::remove("in the way");
-  std::printf("%d", fails());
+  SOTTO_CHECK(!fails());
 }
 
 TEST_CASE("configure reports a file that cannot be opened each time that it is asked for") {
   const support::scratch_folder folder;
-  CHECK(run_in(folder, "configures_a_bad_file", {{"SOTTO_FILE", ""}}).out == "1100");
+  const auto child = run_in(folder, "configures_a_bad_file", {{"SOTTO_FILE", ""}});
+  CAPTURE(child);
+  CHECK(child.status == 0);
 }
 
 CHILD_SCENARIO(logs_to_syslog_under_a_timer) {
@@ -196,7 +200,7 @@ TEST_CASE("syslog loses nothing to a timer while its daemon is slow, on either k
        .args = {folder / "socket"}});
   REQUIRE(child.wait_for_output("started"));
   const int source = type == SOCK_STREAM ? accept(server, nullptr, nullptr) : dup(server);
-  std::this_thread::sleep_for(200ms);
+  std::this_thread::sleep_for(50ms);  // so that the timer interrupts the child's wait
   std::string text;
   std::array<char, 4096> part{};
   for (ssize_t size = 1; size > 0 && text.find("]: end", text.size() / 2) == std::string::npos;) {
@@ -246,9 +250,7 @@ CHILD_SCENARIO(has_a_burst_of_threads) {
     });
   }
   threads.clear();
-  const bool given_back =
-      support::wait_until([&] { return resident_kib() - before < 20'000; }, 10s);
-  std::printf("%d", given_back);
+  SOTTO_CHECK(support::wait_until([&] { return resident_kib() - before < 20'000; }));
 }
 
 TEST_CASE("the queues of threads that have ended are given back") {
@@ -256,5 +258,6 @@ TEST_CASE("the queues of threads that have ended are given back") {
     return support::note_skipped("sanitizers and emulators keep memory for each thread");
   const auto child = support::run_scenario(
       "has_a_burst_of_threads", {.env = {{"SOTTO_MODE", "async"}, {"SOTTO_CONSOLE", "off"}}});
-  CHECK(child.out == "1");
+  CAPTURE(child);
+  CHECK(child.status == 0);
 }

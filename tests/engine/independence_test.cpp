@@ -32,7 +32,9 @@ class blocked_output {
     handle_ = sotto::add_sink(sotto::console_sink{sotto::console_target::standard_output}, options);
     std::thread([this, pipe = ends[0]] {
       is_open_.wait(false);
-      for (char byte = 0; read(pipe, &byte, 1) == 1;) take({&byte, 1});
+      std::array<char, 256> part{};
+      for (ssize_t size = 0; (size = read(pipe, part.data(), part.size())) > 0;)
+        take({part.data(), static_cast<std::size_t>(size)});
     }).detach();
   }
 

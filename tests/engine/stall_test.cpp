@@ -28,8 +28,6 @@ using support::read_lines;
   for (;;) pause();
 }
 
-bool is_async() { return std::getenv("SOTTO_MODE") == std::string("async"); }
-
 // Makes stderr a pipe or a terminal that nobody reads.
 void stall_stderr(const std::string& kind) {
   std::array<int, 2> ends{};
@@ -69,7 +67,7 @@ struct outcome {
   std::string log;
 };
 
-// Runs a scenario in both modes for each kind, side by side, since most wait for a deadline.
+// Runs a scenario in both modes for each kind, side by side.
 std::vector<outcome> run_all(const char* scenario, const std::vector<std::string>& kinds,
                              support::environment env = {},
                              const std::vector<std::string>& modes = {"sync", "async"}) {
@@ -103,8 +101,8 @@ CHILD_SCENARIO(fails_beside_a_stall) {
   } else {
     stall(args.at(0));
   }
-  // The healthy sink would count as stalled too if time flew while its thread waited for a core.
-  const support::flying_time time(args.at(0).starts_with("sink") || !is_async());
+  // Beside a stream time only jumps, before the healthy sink is there to count as stalled too.
+  args.at(0).starts_with("sink") ? support::flying_time().detach() : support::skip_time(1min);
   const auto healthy = sotto::add_sink([](const sotto::record& record) {
     if (record.level == sotto::level::fatal) (void)!write(STDOUT_FILENO, "heard", 5);
   });
@@ -132,15 +130,17 @@ CHILD_SCENARIO(exits_beside_a_stall) {
         sotto::add_sink([](const sotto::record&) { stuck = true, sleep_for_ever(); });
     std::thread([] { SOTTO_INFO("filler"); }).detach();
     support::wait_until([] { return stuck.load(); });
+    support::flying_time().detach();
   } else {
     stall(args.at(0));
+    support::flying_time().detach();
   }
 }
 
 TEST_CASE("exit gives up on a stalled output, and says what was lost") {
   for (const auto& [mode, kind, child, log] :
        run_all("exits_beside_a_stall", {"sink", "sink with a handle", "pipe", "terminal"},
-               {{"SOTTO_CONSOLE", "stderr"}, {"SOTTO_EXIT_TIMEOUT", "300 ms"}})) {
+               {{"SOTTO_CONSOLE", "stderr"}, {"SOTTO_EXIT_TIMEOUT", "20 s"}})) {
     CAPTURE(mode, kind, child.timed_out);
     CHECK(child.status == 0);
     const std::string lost = mode == "async" && kind == "sink" ? "lost 300 records" : "lost ";
@@ -152,7 +152,8 @@ TEST_CASE("exit gives up on a stalled output, and says what was lost") {
 
 CHILD_SCENARIO(exits_beside_a_slow_sink) {
   sotto::add_sink([](const sotto::record&) {
-    std::this_thread::sleep_for(50ms);
+    support::skip_time(1s);
+    std::this_thread::sleep_for(3ms);  // so that exit looks at it several times
     (void)!write(STDOUT_FILENO, ".", 1);
   }).release();
   for (int i = 0; i < 40; ++i) SOTTO_INFO("record");
@@ -160,7 +161,7 @@ CHILD_SCENARIO(exits_beside_a_slow_sink) {
 
 TEST_CASE("exit waits for a slow output for as long as it makes progress") {
   for (const auto& [mode, kind, child, log] :
-       run_all("exits_beside_a_slow_sink", {""}, {{"SOTTO_EXIT_TIMEOUT", "1s"}})) {
+       run_all("exits_beside_a_slow_sink", {""}, {{"SOTTO_EXIT_TIMEOUT", "10s"}})) {
     CAPTURE(mode, child);
     CHECK((child.out == std::string(40, '.') && child.err.empty()));
   }
@@ -182,7 +183,7 @@ CHILD_SCENARIO(outlasts_a_stalled_sink) {
   const std::string path = std::getenv("SOTTO_FILE");
   SOTTO_CHECK(support::wait_until([&] { return read_lines(path).size() == 2; }));
   {
-    const support::flying_time time;
+    const auto time = support::flying_time();
     for (int i = 0; i < 1000; ++i) SOTTO_INFO("{}", std::string(10'000, 'x'));
     sotto::flush();
   }
@@ -231,10 +232,11 @@ CHILD_SCENARIO(floods_a_stalled_pipe) {
   });
   if (args.at(0) == "block") {
     SOTTO_CHECK(support::wait_until([] { return sotto::stats().written > 500; }));
-    return;
+  } else {
+    std::exchange(joined.worker, std::thread([] {})).join();
+    SOTTO_ERROR("last");
   }
-  std::exchange(joined.worker, std::thread([] {})).join();
-  SOTTO_ERROR("last");
+  support::flying_time().detach();
 }
 
 TEST_CASE("a stalled pipe is given up at exit, or under overflow=drop, and frees the queues") {
@@ -242,7 +244,7 @@ TEST_CASE("a stalled pipe is given up at exit, or under overflow=drop, and frees
   const outcome run = run_all("floods_a_stalled_pipe", {overflow},
                               {{"SOTTO_CONSOLE", "stderr"},
                                {"SOTTO_OVERFLOW", overflow},
-                               {"SOTTO_EXIT_TIMEOUT", "300ms"}},
+                               {"SOTTO_EXIT_TIMEOUT", "20s"}},
                               {"async"})
                           .at(0);
   CHECK(run.child.status == 0);
@@ -263,28 +265,38 @@ TEST_CASE("a descriptor that can never be written is not waited for") {
 
 CHILD_SCENARIO(forks_beside_a_stall) {
   static std::mutex host_lock;
+  static std::atomic<int> begun;
+  static std::atomic<int> ended;
   sotto::add_sink(
       [](const sotto::record& record) {
+        ++begun;
         const std::lock_guard lock(host_lock);
         (void)!write(STDOUT_FILENO, record.text.data(), record.text.size());
+        ++ended;
       },
       {.format = "{message}"})
       .release();
-  if (args.at(0) == "pipe") stall("pipe");
+  const int fillers = args.at(0) == "pipe" ? 300 : 0;
+  if (fillers != 0) stall("pipe");
+  SOTTO_CHECK(support::wait_until([&] { return ended == fillers; }));
   host_lock.lock();
   SOTTO_INFO("before");
+  SOTTO_CHECK(support::wait_until([&] { return begun > fillers; }));
+  std::jthread time = support::flying_time();
   const pid_t child = fork();
   host_lock.unlock();
   if (child == 0 && args.at(0) == "lock" && support::forked_child_may_start_threads())
     SOTTO_INFO("child");
   if (child == 0) _exit(0);
   waitpid(child, nullptr, 0);
+  SOTTO_CHECK(support::wait_until([&] { return ended > fillers; }));
+  time.detach();
 }
 
 TEST_CASE("fork returns although an output is held up, and no record appears twice") {
   for (const auto& [mode, kind, child, log] :
        run_all("forks_beside_a_stall", {"lock", "pipe"},
-               {{"SOTTO_CONSOLE", "stderr"}, {"SOTTO_EXIT_TIMEOUT", "1s"}}, {"async"})) {
+               {{"SOTTO_CONSOLE", "stderr"}, {"SOTTO_EXIT_TIMEOUT", "20s"}}, {"async"})) {
     CAPTURE(kind, child.timed_out, child.err);
     CHECK(child.status == 0);
     CHECK((support::count(log, "before") == 1 && support::count(child.out, "before") == 1));

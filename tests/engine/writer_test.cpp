@@ -1,4 +1,7 @@
-// When the writer thread sleeps and wakes, and on which cores it runs.
+// When the writer thread sleeps and wakes, on which cores it runs, and that nothing depends on it.
+#include <pthread.h>
+#include <unistd.h>
+
 #include <atomic>
 #include <chrono>
 #include <mutex>
@@ -7,15 +10,14 @@
 #include <sotto/log.hpp>
 #include <thread>
 
-#include "support/processor_time.hpp"
 #include "support/session.hpp"
 #include "support/support.hpp"
+#include "support/thread_state.hpp"
 
 namespace {
 
 using namespace std::chrono_literals;
 using sotto::delivery_mode;
-using support::processor_time_of;
 
 TEST_CASE("the writer sleeps while it gives way to a thread that is held up") {
   sotto::detail::delivery_mutex mutex;
@@ -25,14 +27,11 @@ TEST_CASE("the writer sleeps while it gives way to a thread that is held up") {
     const std::lock_guard lock(mutex);
     served = true;
   });
+  std::atomic<pid_t> id{0};
   std::thread writer([&] {
-    while (!served) mutex.give_way();
+    for (id = gettid(); !served;) mutex.give_way();
   });
-  CHECK(support::wait_until([&] {
-    const auto before = processor_time_of(writer);
-    std::this_thread::sleep_for(100ms);
-    return processor_time_of(writer) - before < 10ms;
-  }));
+  CHECK(support::wait_until([&] { return id != 0 && support::is_asleep(id); }));
   mutex.unlock();
   waiter.join();
   writer.join();
@@ -62,6 +61,53 @@ TEST_CASE("the writer gets the cores of the thread that configured, not of the f
   const auto child = support::run_scenario("logs_first_from_a_pinned_thread");
   CAPTURE(child);
   CHECK(child.status == 0);
+}
+#endif
+
+#ifdef __GLIBC__
+std::atomic<bool> writer_is_frozen{false};
+
+// It stands in for the C library's. A thread of sotto's calls it before its first step.
+extern "C" int pthread_setname_np(pthread_t, const char* name) noexcept {
+  while (writer_is_frozen && std::string_view(name) == "sotto-writer") pause();
+  return 0;
+}
+
+// Each ending follows its own records, and the process then ends at once.
+CHILD_SCENARIO(ends_without_its_writer) {
+  writer_is_frozen = args.at(0) == "frozen";
+  if (args.at(0) == "refused") {
+    pthread_attr_t too_large;
+    pthread_attr_init(&too_large);
+    pthread_attr_setstacksize(&too_large, SIZE_MAX / 4);
+    SOTTO_CHECK_EQ(pthread_setattr_default_np(&too_large), 0);
+  }
+  for (int i = 0; i < 100; ++i) SOTTO_INFO("record");
+  const std::string& ending = args.at(1);
+  if (ending == "exit") return;
+  if (ending == "flush") sotto::flush();
+  if (ending == "fork") (void)!fork();
+  if (ending == "crash") std::abort();
+  SOTTO_CHECK(ending != "check");
+  _exit(0);
+}
+
+TEST_CASE("records are written although the writer never runs, or the system gives no thread") {
+  const std::string ending = GENERATE("flush", "fork", "check", "crash", "exit");
+  // Exit drains the queues itself too, but then it joins the writer.
+  const std::string writer = ending == "exit" ? "refused" : GENERATE("frozen", "refused");
+  const support::scratch_folder folder;
+  const support::environment env{
+      {"SOTTO_MODE", "async"},
+      {"SOTTO_FILE", folder / "log"},
+      {"SOTTO_FORMAT", "<{message}>"},
+      {"SOTTO_BACKTRACE", "0"},
+      {"TSAN_OPTIONS", "halt_on_error=1:report_signal_unsafe=0:atexit_sleep_ms=0"}};
+  const auto child =
+      support::run_scenario("ends_without_its_writer", {.env = env, .args = {writer, ending}});
+  CAPTURE(writer, ending, child);
+  CHECK((ending == "check" || ending == "crash" ? child.signal == SIGABRT : child.status == 0));
+  CHECK(support::count(support::read_file(folder / "log"), "<record>") == 100);
 }
 #endif
 

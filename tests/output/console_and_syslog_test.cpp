@@ -219,7 +219,7 @@ TEST_CASE(
   constexpr std::size_t logged = 3000;
   const std::uint64_t lost_before = sotto::stats().lost;
   {
-    const support::flying_time time;
+    const auto time = support::flying_time();
     for (std::size_t i = 0; i < logged; ++i) SOTTO_INFO("{:>2000}", i);
     sotto::flush();
   }

@@ -20,6 +20,7 @@
 
 #include "output/log_files.hpp"
 #include "support/logging.hpp"
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace fs = std::filesystem;
@@ -50,7 +51,7 @@ void log_and_flush(int first, int end) {
 }
 
 // A broken file is tried again within this time.
-void wait_for_retry() { sleep(1); }
+void wait_for_retry() { support::skip_time(std::chrono::seconds(1)); }
 
 // The whole records among `lines`, and the sum of the losses that the other lines report.
 struct account {
@@ -71,7 +72,7 @@ strings operator+(strings first, const strings& second) {
   return first;
 }
 
-// Runs a scenario that sleeps in both modes at once, then checks each outcome.
+// Runs a scenario in both modes at once, then checks each outcome.
 template <class Check>
 void in_both_modes(const char* scenario, support::environment env, Check check) {
   const std::array<log_folder, 2> folders;

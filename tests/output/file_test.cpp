@@ -16,6 +16,7 @@
 
 #include "output/log_files.hpp"
 #include "support/logging.hpp"
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace fs = std::filesystem;
@@ -277,7 +278,7 @@ CHILD_SCENARIO(outlives_its_file) {
   if (args.at(0) == "delete") fs::remove(live);
   if (args.at(0) == "delete the folder") fs::remove_all("logs");
   if (args.at(0) == "truncate") fs::resize_file(live, 0);
-  sleep(1);
+  support::skip_time(std::chrono::seconds(1));
   log_numbered(20, 40);
 }
 
@@ -327,21 +328,25 @@ TEST_CASE("logrotate works, by moving and by copytruncate") {
 }
 
 CHILD_SCENARIO(reports_what_is_written) {
-  const auto report = [] { fmt::print("{} ", support::read_lines("app.log").size()); };
+  const auto report = [](const char* step) {
+    fmt::print("{}={} ", step, support::read_lines("app.log").size());
+  };
   SOTTO_INFO("waits");
-  report();
+  report("info");
   SOTTO_WARNING("takes the first with it");
-  report();
+  report("warning");
   SOTTO_INFO("waits");
-  report();
+  report("info");
   sotto::flush();
-  report();
+  report("flush");
   SOTTO_INFO("written at exit");
 }
 
 TEST_CASE("records louder than the flush level wait for one that is not, a flush or the exit") {
-  const auto [flush, seen] = GENERATE(table<std::string, std::string>(
-      {{"always", "1 2 3 3 "}, {"warning", "0 2 2 3 "}, {"error", "0 0 0 3 "}}));
+  const auto [flush, seen] =
+      GENERATE(table<std::string, std::string>({{"always", "info=1 warning=2 info=3 flush=3 "},
+                                                {"warning", "info=0 warning=2 info=2 flush=3 "},
+                                                {"error", "info=0 warning=0 info=0 flush=3 "}}));
   const log_folder folder;
   CHECK(support::run_scenario("reports_what_is_written", folder.options({{"SOTTO_FLUSH", flush}}))
             .out == seen);

@@ -345,19 +345,18 @@ CHILD_SCENARIO(fills_files_slowly) {
   for (int i = 0; i < 4; ++i) {
     SOTTO_INFO("{}", full_record(i));
     support::skip_time(std::chrono::seconds(std::stoi(args.at(0))));
-    if (i == 1 || i == 2) std::this_thread::sleep_for(std::chrono::milliseconds(220));
   }
 }
 
 TEST_CASE("a process that stops while it rotates costs no record, and one warning if it stays so") {
-  const std::string seconds = GENERATE("0", "11");
+  const std::string seconds = GENERATE("1", "11");
   const log_folder folder;
   const int lock = open(folder.live().c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
   REQUIRE(flock(lock, LOCK_EX) == 0);
   const auto child = support::run_scenario("fills_files_slowly",
                                            folder.options({{"SOTTO_FILE_SIZE", "16B"}}, {seconds}));
   close(lock);
-  CHECK(support::count(child.err, "cannot rotate") == (seconds == "0" ? 0U : 1U));
+  CHECK(support::count(child.err, "cannot rotate") == (seconds == "1" ? 0U : 1U));
   CHECK(folder.lines() == strings{full_record(0), full_record(1), full_record(2), full_record(3)});
 }
 

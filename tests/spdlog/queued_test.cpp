@@ -252,12 +252,13 @@ CHILD_SCENARIO(holds_the_window) {
     log.set_pattern("%v");
   }
   log.flush();
-  fmt::print("{} {}", pane->records.load(), pane->flushes.load());
+  fmt::print("records={} flushes={}", pane->records.load(), pane->flushes.load());
 }
 
 TEST_CASE(
     "no call waits for good for an async sink, which is flushed only when that is asked for") {
-  CHECK(output_of("holds_the_window", {{"SOTTO_MODE", GENERATE("", "async")}}) == "201 2");
+  CHECK(output_of("holds_the_window", {{"SOTTO_MODE", GENERATE("", "async")}}) ==
+        "records=201 flushes=2");
 }
 
 CHILD_SCENARIO(bursts_into_a_large_pool) {
@@ -437,12 +438,12 @@ CHILD_SCENARIO(many_threads) {
   }
   for (std::thread& each : threads) each.join();
   shared->flush();
-  fmt::print("{} {}", shared_count, own_count.load());
+  fmt::print("shared={} own={}", shared_count, own_count.load());
 }
 
 TEST_CASE("async loggers lose nothing, though they are shared or destroyed at once") {
   for (const char* mode : {"sync", "async"})
-    CHECK(output_of("many_threads", {{"SOTTO_MODE", mode}}) == "12000 24");
+    CHECK(output_of("many_threads", {{"SOTTO_MODE", mode}}) == "shared=12000 own=24");
 }
 
 }  // namespace

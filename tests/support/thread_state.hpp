@@ -1,20 +1,17 @@
-// Tells a thread that sleeps from one that spins.
+// Tells a thread that sleeps from one that spins, by asking Linux and not by timing it.
 #pragma once
 
-#include <pthread.h>
+#include <sys/types.h>
 
-#include <chrono>
-#include <ctime>
-#include <thread>
+#include <string>
+
+#include "support/files.hpp"
 
 namespace support {
 
-inline std::chrono::nanoseconds processor_time_of(std::thread& thread) {
-  clockid_t clock{};
-  timespec time{};
-  pthread_getcpuclockid(thread.native_handle(), &clock);
-  clock_gettime(clock, &time);
-  return std::chrono::seconds(time.tv_sec) + std::chrono::nanoseconds(time.tv_nsec);
+// `thread` is what gettid() gave it. One that only waits for a core is not asleep.
+inline bool is_asleep(pid_t thread) {
+  return contains(read_file("/proc/self/task/" + std::to_string(thread) + "/stat"), ") S ");
 }
 
 }  // namespace support

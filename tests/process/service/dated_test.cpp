@@ -14,10 +14,10 @@
 #include <sotto/sink.hpp>
 #include <stdexcept>
 #include <string>
-#include <thread>
 
 #include "output/log_files.hpp"
 #include "support/logging.hpp"
+#include "support/skipped_time.hpp"
 #include "support/support.hpp"
 
 namespace {
@@ -59,6 +59,9 @@ void write_old_file(const std::string& path, int days) {
   support::write_file(path, "old\n");
   fs::last_write_time(path, fs::last_write_time(path) - std::chrono::days(days));
 }
+
+// By then sotto looks at the path again, and the calls of on_rotate are due.
+void let_a_second_pass() { support::skip_time(std::chrono::seconds(1)); }
 
 void print_name(const std::string& path) { fmt::print("{}\n", fs::path(path).filename().string()); }
 
@@ -219,15 +222,17 @@ CHILD_SCENARIO(has_a_bad_on_rotate) {
                       for (;;) pause();
                     }});
   log_numbered(0, 30);
+  let_a_second_pass();
   support::wait_until([] { return calls == 2; });
   log_numbered(30, 60);
+  support::flying_time().detach();
 }
 
 TEST_CASE("an on_rotate that throws or never returns holds up no statement, nor exit for long") {
   const log_folder folder;
-  const auto child = support::run_scenario(
-      "has_a_bad_on_rotate",
-      dated(folder, {{"SOTTO_FILE", ""}, {"SOTTO_EXIT_TIMEOUT", "100ms"}}, {}));
+  const auto child =
+      support::run_scenario("has_a_bad_on_rotate",
+                            dated(folder, {{"SOTTO_FILE", ""}, {"SOTTO_EXIT_TIMEOUT", "20s"}}, {}));
   CAPTURE(child);
   CHECK(child.status == 0);
   CHECK(folder.names().size() == 6);
@@ -239,6 +244,7 @@ CHILD_SCENARIO(sets_on_rotate_late) {
   pretended_time = october_25;
   log_numbered(0, 3);
   sotto::configure({.file_on_rotate = print_name});
+  let_a_second_pass();
 }
 
 TEST_CASE("files that were finished before there was an on_rotate are handed over too") {
@@ -260,8 +266,9 @@ CHILD_SCENARIO(has_no_descriptor_at_midnight) {
   pretended_time += 25 * 3600;
   SOTTO_INFO("meanwhile");
   setrlimit(RLIMIT_NOFILE, &limit);
-  std::this_thread::sleep_for(std::chrono::milliseconds(300));
+  let_a_second_pass();
   SOTTO_INFO("after");
+  let_a_second_pass();
 }
 
 TEST_CASE("a file is handed over although the next could not be made at first") {

@@ -18,6 +18,7 @@
 
 #include "support/logging.hpp"
 #include "support/support.hpp"
+#include "support/thread_state.hpp"
 
 namespace {
 
@@ -107,7 +108,9 @@ TEST_CASE("the notice of dropped records does not reach an exclusive sink") {
 
 CHILD_SCENARIO(waits_for_a_sink) {
   const auto sink = sotto::add_sink([](const sotto::record&) {
-    support::wait_until([] { return sotto::stats().blocked != 0; });
+    // A wait for the sinks is counted when it ends, so they must go on while the main thread
+    // sleeps.
+    support::wait_until([] { return sotto::stats().blocked != 0 || support::is_asleep(getpid()); });
   });
   log_numbers(2000);
   sotto::flush();

@@ -110,7 +110,7 @@ CHILD_SCENARIO(edits_the_spec) {
   } else {
     write_file("spec", "1");
   }
-  fmt::print("{}", verbosity());
+  fmt::print("before={}", verbosity());
 
   const auto first_written = fs::last_write_time("spec");
   if (how == "in place" || how == "link: edit the target") write_file("spec", "2");
@@ -125,7 +125,7 @@ CHILD_SCENARIO(edits_the_spec) {
     fs::current_path("v1");
     write_file("../spec", "2");
   }
-  fmt::print(" {}", verbosity_becomes(2));
+  fmt::print(" follows={}", verbosity_becomes(2));
 }
 
 TEST_CASE("an edit changes the spec, however it is made") {
@@ -133,7 +133,7 @@ TEST_CASE("an edit changes the spec, however it is made") {
                  {"in place", "rename", "same size and time", "after a change of directory",
                   "link: edit the target", "link: repoint it", "link: repoint a folder on its way"},
                  [](const std::string&, const auto& child) {
-                   CHECK(child.out == "1 true");
+                   CHECK(child.out == "before=1 follows=true");
                    CHECK(child.err.empty());
                  });
 }
@@ -142,7 +142,7 @@ TEST_CASE("an edit changes the spec, however it is made") {
 CHILD_SCENARIO(spoils_the_spec) {
   const std::string& cause = args.at(0);
   write_file("spec", "1");
-  fmt::print("{}", verbosity());
+  fmt::print("before={}", verbosity());
   if (cause == "loud") replace("spec", "5\nother=loud\n");
   if (cause == "line 3") replace("spec", "5\r\n# note\r\nother=\r\n");
   if (cause == "line 2") replace("spec", "5\rother=\r");
@@ -155,9 +155,9 @@ CHILD_SCENARIO(spoils_the_spec) {
     fs::rename("new", "spec");
   }
   let_edits_act();
-  fmt::print(" {}", verbosity());
+  fmt::print(" after={}", verbosity());
   replace("spec", "2");
-  fmt::print(" {}", verbosity_becomes(2));
+  fmt::print(" recovers={}", verbosity_becomes(2));
 }
 
 TEST_CASE("a bad or missing file leaves the spec as it was, and warns once") {
@@ -165,7 +165,7 @@ TEST_CASE("a bad or missing file leaves the spec as it was, and warns once") {
                  {"loud", "line 3", "line 2", "what follows", "64 KiB", "UTF-16", "No such file",
                   "regular file"},
                  [](const std::string& cause, const auto& child) {
-                   CHECK(child.out == "1 1 true");
+                   CHECK(child.out == "before=1 after=1 recovers=true");
                    CHECK(support::lines_of(child.err).size() == 1);
                    CHECK_THAT(child.err, ContainsSubstring("/spec") && ContainsSubstring(cause));
                  });
@@ -215,16 +215,16 @@ CHILD_SCENARIO(watches_one_file_then_another) {
   write_file("b", "2");
   for (const char* path : {"a", "b", ""}) {
     (void)sotto::configure({.watch = path});
-    fmt::print("{} ", verbosity());
+    fmt::print("{}={} ", *path ? path : "none", verbosity());
   }
   replace("a", "3");
   replace("b", "3");
   let_edits_act();
-  fmt::print("{}", verbosity());
+  fmt::print("later={}", verbosity());
 }
 
 TEST_CASE("configure starts, moves and ends the watch") {
   const support::scratch_folder folder;
   CHECK(support::run_scenario("watches_one_file_then_another", {.directory = folder.path()}).out ==
-        "1 2 2 2");
+        "a=1 b=2 none=2 later=2");
 }

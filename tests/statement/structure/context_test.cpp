@@ -13,6 +13,7 @@
 #include <thread>
 
 #include "lines.hpp"
+#include "support/skipped_time.hpp"
 
 namespace {
 
@@ -219,7 +220,7 @@ CHILD_SCENARIO(ends_a_scope_that_is_being_formatted) {
         log_in_task("latecomer");
         return calls == before;
       });
-      if (!is_stuck) may_return = true;
+      is_stuck ? support::flying_time().detach() : void(may_return = true);
     });
   }
   SOTTO_INFO("ended {} the formatter", may_return ? "after" : "before");
