@@ -9,6 +9,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Takes a relay's queued records. Calls come one at a time and, except in a crash, under no lock.
 class relay_target {
  public:
   virtual void write_queued(const record&, std::uint8_t note) = 0;

@@ -10,6 +10,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// The report of one failure. Only the thread that has failed uses it, so it has no lock.
 class SOTTO_DETAIL_LOCAL failure_report {
  public:
   SOTTO_DETAIL_COLD failure_report(engine& target, thread_state& self, const failure& failed,
