@@ -207,8 +207,9 @@ inline void LogAtLevel(LogSeverity severity, const std::string& message) {
   LOG_AT_LEVEL(severity) << message;
 }
 
-// From here on records go to files, and any failure function is forgotten. A second call only
-// renames the files that are not open yet.
+// From here on records go to files, and the calling module's FLAGS_ are the ones that count. As in
+// glog, any failure function is forgotten. A second call only renames the files that are not open
+// yet.
 SOTTO_DETAIL_LOCAL inline void InitGoogleLogging(const char* argv0) {
   ::sotto::detail::initialize_glog(argv0 ? argv0 : "UNKNOWN");
 }
@@ -267,11 +268,11 @@ inline void LogToStderr() {
     SetLogDestination(::sotto::detail::as_severity(severity), "");
 }
 
-// Both flush every severity, and both lock.
+// Both flush every severity. Unlike in glog, the second takes the same locks as the first.
 inline void FlushLogFiles(LogSeverity) { ::sotto::detail::the_glog().flush_files(); }
 inline void FlushLogFilesUnsafe(LogSeverity lowest) { FlushLogFiles(lowest); }
 
-// The first is the one in which files are made.
+// Log files are made in the first of these folders.
 inline const std::vector<std::string>& GetLoggingDirectories() {
   ::sotto::detail::glog_front::prepare(true);
   return ::sotto::detail::the_glog().folders();
@@ -345,6 +346,8 @@ inline logging_fail_func_t InstallFailureFunction(logging_fail_func_t function) 
   return ::sotto::detail::the_glog().failure_function.exchange(function);
 }
 
+// Both are thread-safe, and the caller owns the sink. RemoveLogSink waits until no thread is in the
+// sink, unless it is called from a sink.
 inline void AddLogSink(LogSink* sink) { ::sotto::detail::the_glog().add_sink(sink); }
 inline void RemoveLogSink(LogSink* sink) { ::sotto::detail::the_glog().remove_sink(sink); }
 
@@ -353,7 +356,8 @@ inline void RemoveLogSink(LogSink* sink) { ::sotto::detail::the_glog().remove_si
 namespace base {
 inline namespace SOTTO_DETAIL_GLOG_ABI {
 
-// At first it is one that writes to the severity's file, and may be used from any thread.
+// Returns the logger that SetLogger was given. Without one, it returns a logger that writes to the
+// severity's file, and that any thread may use.
 inline Logger* GetLogger(LogSeverity severity) {
   return ::sotto::detail::the_glog().logger(severity);
 }

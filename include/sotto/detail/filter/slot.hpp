@@ -15,20 +15,21 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 struct slot_entry;
 
 // A slot is constant-initialised and never destroyed, so it works before main and after it.
-// Statements read it without a lock, and the routing writes it under its own.
+// Statements read it without a lock. The site_registry writes it under the routing lock.
 struct file_slot {
   // This threshold passes every level, so the file's first statement goes on to ask for the real
   // one.
   static constexpr std::int8_t unresolved = INT8_MAX;
 
-  // The loudest level that is on anywhere in the file. A statement that passes it may still be off.
+  // The loudest (most verbose) level that is on anywhere in the file. A statement that passes it
+  // may still be off.
   std::atomic<std::int8_t> threshold{unresolved};
   level floor;
   bool is_watched = false;  // the owner of its channel is told of each change of the threshold
   std::uint64_t hash;       // hash_of(file, channel): its key in the process's map of files
   std::string_view file;
   std::string_view channel;
-  slot_entry* entry = nullptr;  // the engine's, under its lock
+  slot_entry* entry = nullptr;  // the site_registry's record of this slot, under the routing lock
 };
 
 // A string literal as a template argument.

@@ -17,16 +17,17 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// What the writer remembers of a stream: its thread, and the pages at which its last two chunks
-// start.
+// A stream is the chain of chunks that one thread writes. Threads that are refused a stream of
+// their own share one. This holds its thread, and the pages at which its last two chunks start.
 struct chunk_stream {
   thread_label thread;
   std::uint32_t current = no_page;
   std::uint32_t previous = no_page;  // if it is still pinned
 };
 
-// Owns the directory and the pages of one recording. The recorder's lock guards every change. The
-// const functions need no lock, so history can be read while threads record.
+// Owns the pages of one recording, and its directory, which has a chunk_entry for each page. The
+// recorder's lock guards open() and close(). The const functions need no lock, so the process can
+// read its own recording while threads record.
 class chunk_pool {
  public:
   // `area` must be all zeros. It is divided into the directory and the pages.
@@ -62,6 +63,7 @@ class chunk_pool {
 
   // Moves a stream and its writer to a new chunk of at least `size` bytes, or returns false. A
   // request for one page always succeeds, unless it is the stream's first and `may_refuse` is set.
+  // Only the shared stream may leave that unset, since refusals are what keep some pages unpinned.
   SOTTO_DETAIL_OUTLINE bool open(chunk_stream& stream, ring_writer& writer, std::size_t size,
                                  bool may_refuse) noexcept {
     const bool is_first = stream.current == no_page;

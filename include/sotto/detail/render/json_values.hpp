@@ -13,7 +13,8 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-// Whether the text is a number of JSON that is not too large for a reader to hold as a double.
+// Whether the text is a number of JSON, with no exponent that is too large for a double. It takes
+// an exponent only as `e+` or `e-`, which is how sotto writes one.
 SOTTO_DETAIL_COLD bool is_json_number(std::string_view text) noexcept {
   const auto take = [&text](std::string_view start) {
     return text.starts_with(start) && (text.remove_prefix(start.size()), true);
@@ -84,6 +85,7 @@ class json_values {
  public:
   json_values(buffer& out, value_syntax syntax) noexcept : out_(out), syntax_(syntax) {}
 
+  // Appends the text of any item, quoted and escaped.
   SOTTO_DETAIL_OUTLINE void append_string(item value, int depth) {
     if (value.type == item_type::text && is_plain_text(value.text())) {
       char* const at = store(out_.reserve(std::size_t{value.size} + 2), '"');
@@ -165,6 +167,7 @@ class json_values {
     if (syntax_ == value_syntax::indexed && exceeds_float(out_.view(start))) quote_from(start);
   }
 
+  // Whether a printed number is too large for a 32-bit float, as which an index holds reals.
   static bool exceeds_float(std::string_view number) noexcept {
     if (number.starts_with('-')) number.remove_prefix(1);
     const std::size_t end = number.find("e+");
@@ -173,7 +176,8 @@ class json_values {
     return exponent == "38" ? number.substr(0, end) > "3.4028235" : !parse_number(exponent, 37);
   }
 
-  // Returns OTLP's name for a number that is not finite, and nothing for any other value.
+  // Returns OTLP's name for NaN or an infinity, and nothing for any other value. The caller must
+  // have dealt with finite floating items, which this would misname.
   static std::string_view name_of_special_real(item value) noexcept {
     if (is_floating(value)) {
       const double_bits bits = bits_of(value);

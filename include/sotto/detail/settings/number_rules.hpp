@@ -1,4 +1,5 @@
 // The rules for counts, sizes, durations and permissions. rules.hpp says what a rule is.
+// A read() that returns true without storing leaves the value at 0, which means off or no limit.
 #pragma once
 
 #include <cstdint>
@@ -30,6 +31,7 @@ struct number_rule : basic_rule {
     return parsed || refuse(cause, {"'", text, "' is not ", expected});
   }
 
+  // Converts from nanoseconds, and rounds up.
   static std::optional<std::int64_t> to_milliseconds(std::optional<std::int64_t> length) noexcept {
     if (length) *length = *length / 1'000'000 + (*length % 1'000'000 != 0 ? 1 : 0);
     return length;
@@ -60,10 +62,11 @@ struct frames_rule : number_rule {
   }
 };
 
+// Reads a size in bytes.
 struct size_rule : number_rule {
   using number_rule::number_rule;
 
-  // Whoever writes a size of 100 may well mean megabytes.
+  // A bare number from 1 to 1023 is refused, since whoever writes 100 may well mean megabytes.
   static bool read(std::string_view text, std::int64_t& value, std::string& cause) {
     if (means_off(text) || means_unlimited(text)) return true;
     if (!store(parse_size(text), text, "a size such as 512K, 50M or 1.5G", value, cause))
@@ -74,6 +77,7 @@ struct size_rule : number_rule {
   }
 };
 
+// Reads how long to wait, in milliseconds. Here 0 means not to wait at all.
 struct timeout_rule : number_rule {
   timeout_rule() noexcept : number_rule(0, 86'400'000, "from 0 to 24 hours") {}
 
@@ -88,6 +92,7 @@ struct timeout_rule : number_rule {
   }
 };
 
+// Reads how long rotated files are kept, in milliseconds.
 struct age_rule : number_rule {
   age_rule() noexcept : number_rule(0, 36'500 * 86'400'000LL, "from 0 to 36500 days") {}
 
@@ -111,6 +116,7 @@ struct age_rule : number_rule {
   }
 };
 
+// Reads the mode of log files.
 struct permissions_rule : number_rule {
   permissions_rule() noexcept : number_rule(0200, 0777, "an octal mode from 0200 to 0777") {}
 

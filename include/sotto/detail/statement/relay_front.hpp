@@ -1,5 +1,9 @@
 // Implements sotto::relay, whose header has the contracts. It finds a statement's call site, and
 // then either posts the record, or tells the caller to write it.
+//
+// A statement calls offer() or defer(). If the result has a route, the caller formats the message
+// and calls finish(), which returns true if the caller must write it to the logger's own outputs.
+// A "given" site is one whose place and format come at run time (port/given_site.hpp).
 #pragma once
 
 #include <atomic>
@@ -19,11 +23,14 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 // A statement that has been offered to a relay, and still needs its message if it has a route.
 struct offered_statement {
   found_site found{};
-  std::uint64_t types = 0;  // of the arguments, if the site is that of their format
+  // A hash of the arguments' types, or 0. By calling finish() the caller shows that the format
+  // works with them, so they become the site's `proven_types`, and later calls may be deferred.
+  std::uint64_t types = 0;
 };
 
-// `Statement` is relay::statement. It is thread-safe and has no lock: the table of sites and the
-// hints are made to be read without one.
+// `Statement` is relay::statement. It is thread-safe, except for queue_in_any_mode(), which must
+// precede the first statement. It has no lock: the table of sites and the hints, which the back end
+// publishes, are made to be read without one.
 template <class Statement>
 class relay_front {
  public:
@@ -96,6 +103,8 @@ class relay_front {
     return writes;
   }
 
+  // Queues a record with no message, which only carries `note.note` to the target, as a request to
+  // flush does. Returns false if nothing can be queued now.
   SOTTO_DETAIL_OUTLINE bool queue_note(const Statement& note) {
     if (is_for_caller(to_relay, note)) return false;
     post_text(to_relay, note, {});
@@ -198,7 +207,7 @@ class relay_front {
     if ((destination & to_relay) != 0) store_if_new(has_queued_, true);
   }
 
-  // Only the slow path can find a queue full, so only its records need the bit.
+  // Only the slow path can find a queue full, so only its records need `may_drop`.
   SOTTO_DETAIL_INLINE route with_overflow_bit(route destination) const noexcept {
     return destination | ((destination & to_relay) != 0 ? overflow_bit_ : 0);
   }

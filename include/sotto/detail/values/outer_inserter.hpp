@@ -10,7 +10,8 @@
 
 #include "print.hpp"
 
-// This also keeps the linker from giving one source file the static operator of another.
+// This type brings the file's unnamed namespace into the lookup. It also gives each source file its
+// own instances of `operand`, so that the linker cannot give one the static operator of another.
 namespace {  // NOLINT(cert-dcl59-cpp,google-build-namespaces)
 struct sotto_detail_this_file {};
 }  // namespace
@@ -24,9 +25,11 @@ struct stream_reference {
   operator std::ostream&() const noexcept { return stream; }  // NOLINT(*-explicit-constructor)
 };
 
+// ::tm is here only because it is a type of the global namespace.
 using file_scope_stream = stream_reference<::tm, ::sotto_detail_this_file>;
 
-// This wins over an operator that needs a conversion, which only the call site can rank.
+// This operator is a decoy. It beats any that would have to convert the value, so `exists` is false
+// for those. They are left to the call site, since only it can rank them.
 struct none {};
 template <class T>
 none operator<<(std::ostream&, const T&);

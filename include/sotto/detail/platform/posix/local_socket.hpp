@@ -27,6 +27,7 @@ class local_socket {
     if (is_open()) socket_ = file();
   }
 
+  // This does not check that the host program has left the descriptor open, as is_open() does.
   int descriptor() const noexcept { return socket_.descriptor(); }
 
  protected:

@@ -8,7 +8,8 @@
 
 namespace spdlog::details {
 
-// Its texts last until the function that was given it returns. To keep it, use a log_msg_buffer.
+// Its texts last until the function that was given it returns. To keep it, use a log_msg_buffer. It
+// has no lock, and formatting writes the colour range, so one thread at a time may use it.
 struct log_msg {
   log_msg() = default;
   log_msg(log_clock::time_point when, source_loc where, string_view_t name,
@@ -30,7 +31,7 @@ struct log_msg {
   log_clock::time_point time;
   std::size_t thread_id = 0;
 
-  // Where the formatter has met %^ and %$.
+  // These are the offsets in the formatted line at which the formatter has met %^ and %$.
   mutable std::size_t color_range_start = 0;
   mutable std::size_t color_range_end = 0;
 
