@@ -41,6 +41,8 @@ using token_in_task = ::SOTTO_DETAIL_ASIO::executor_binder<Token, task_executor<
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
 
+// Starts the operation with the token bound to a task_executor in place of the plain one. It adds
+// no state, and so needs no lock.
 template <typename Token, typename Executor, typename Signature>
 requires sotto::detail::leaves_task<Token, Executor>
 class SOTTO_DETAIL_ASIO::async_result<SOTTO_DETAIL_ASIO::executor_binder<Token, Executor>,

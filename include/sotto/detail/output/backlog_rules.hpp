@@ -16,6 +16,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// This is a plain value with no lock. Whoever holds a copy guards it.
 struct backlog_rules {
   std::size_t size = std::size_t{512} << 10;  // SOTTO_QUEUE_SIZE
   bool drops = false;                         // SOTTO_OVERFLOW

@@ -23,6 +23,7 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 inline const char* why_no_control() noexcept { return "this platform has no control socket"; }
 inline bool process_exists(std::uint32_t) noexcept { return false; }
 
+// Windows has no control socket, so this one never opens. It has no state to lock.
 class control_socket {
  public:
   bool is_open() noexcept { return false; }
@@ -37,6 +38,7 @@ class control_socket {
   void with_extra_room(Send) noexcept {}
 };
 
+// With no sockets to wait for, this only sleeps. It has no state to lock.
 class socket_waiter {
  public:
   static constexpr std::size_t limit = 16;

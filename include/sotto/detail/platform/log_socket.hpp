@@ -28,6 +28,7 @@ inline constexpr const char* system_log_socket = "/var/run/log";
 #endif
 
 #ifdef _WIN32
+// Windows has no syslog or journal, so this one never connects. It has no state to lock.
 class log_socket {
  public:
   int connect(const std::string&) noexcept { return ENOSYS; }

@@ -28,6 +28,8 @@ enum class run_ending : std::uint8_t { unknown, clean, failed };
 // How far a later process has come in giving back the space that the recording does not use.
 enum class trim_stage : std::uint8_t { none, begun, done };
 
+// This is the start of a recording. Other processes read it with no lock, so the members that
+// change after `version` is set are atomic.
 struct recording_header {
   char magic[8];
   std::atomic<std::uint32_t> version;  // 0 until the rest is set

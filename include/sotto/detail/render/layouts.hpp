@@ -21,6 +21,7 @@ enum class value_syntax {
   logfmt,   // not JSON, but with its escapes inside quotes
 };
 
+// Describes the lines of one structured format. It is constant data, and needs no lock.
 struct layout {
   std::string_view name;
   value_syntax syntax = value_syntax::json;

@@ -50,6 +50,7 @@ struct record_rule : spec_rule {
   }
 };
 
+// Accepts any format from which an encoder can be made.
 struct format_rule : text_rule {
   // A pattern may hold any text, '#' included.
   static std::string_view unwrap(std::string_view text) noexcept {
@@ -62,6 +63,7 @@ struct format_rule : text_rule {
   }
 };
 
+// Accepts a list of key=value, and replaces it with what parse_fields makes of it.
 struct fields_rule : basic_rule {
   static bool read(std::string_view text, std::string& value, std::string&) {
     value = concat({means_off(text) ? "" : text});
@@ -103,6 +105,7 @@ struct keys_rule : basic_rule {
   }
 };
 
+// Accepts the path of a file. An empty value means no file.
 struct path_rule : basic_rule {
   // A file that has the name of one of these words is written as ./off. Whoever writes a bare
   // number means a descriptor or a level.
@@ -129,6 +132,7 @@ struct path_rule : basic_rule {
   }
 };
 
+// Accepts the log's path, whose last part may hold a date. A stream's name is read as no file.
 struct log_path_rule : path_rule {
   // The stream that the text names in place of a file, or `automatic` if it names none.
   SOTTO_DETAIL_COLD static console_target stream_named(std::string_view text) noexcept {

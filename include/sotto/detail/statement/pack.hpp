@@ -22,6 +22,7 @@ struct packed {
 template <class Indices, class... Types>
 class indexed_pack;
 
+// Holds one value of each type, which apply() passes to a function in order. It has no lock.
 template <std::size_t... Index, class... Types>
 class indexed_pack<std::index_sequence<Index...>, Types...> : packed<Index, Types>... {
  public:

@@ -72,6 +72,7 @@ struct member_list {
   }
 };
 
+// Holds an object's name and members until they are encoded. It does not own its texts.
 template <class Members>
 struct object_parts {
   std::string_view name;

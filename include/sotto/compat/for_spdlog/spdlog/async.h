@@ -27,6 +27,8 @@ inline std::shared_ptr<details::thread_pool> thread_pool() {
   return details::registry::instance().get_tp();
 }
 
+// Makes and registers an async logger with one sink, and first a default pool if there is none. It
+// has no state, and relies on the locks of the registry.
 template <async_overflow_policy Policy = async_overflow_policy::block>
 struct async_factory_impl {
   template <class Sink, class... Args>

@@ -17,6 +17,8 @@ class thread_pool;
 // oldest or the new one.
 enum class async_overflow_policy { block, overrun_oldest, discard_new };
 
+// It is as thread-safe as a logger. Its records wait in sotto's queues, or in a dropping_queue if
+// its policy drops. The pool only gives that queue its size and its counters.
 class async_logger final : public std::enable_shared_from_this<async_logger>, public logger {
  public:
   template <class Iterator>

@@ -151,6 +151,7 @@ inline level_enum from_str(const std::string& name) noexcept {
 enum class color_mode { always, automatic, never };
 enum class pattern_time_type { local, utc };
 
+// Sinks and the registry throw this. It owns its message, which never changes, so it needs no lock.
 class spdlog_ex : public std::exception {
  public:
   explicit spdlog_ex(std::string message) : message_(std::move(message)) {}
@@ -170,6 +171,7 @@ class spdlog_ex : public std::exception {
   SPDLOG_THROW(spdlog_ex(message, error));
 }
 
+// This is a statement's place. It does not own its texts.
 struct source_loc {
   constexpr source_loc() = default;
   constexpr source_loc(const char* file, int number, const char* function)

@@ -8,6 +8,7 @@
 
 namespace spdlog {
 
+// format() appends to `line`. A formatter need not be thread-safe, since each sink has its own.
 class formatter {
  public:
   virtual ~formatter() = default;

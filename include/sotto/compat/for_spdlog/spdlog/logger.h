@@ -182,6 +182,8 @@ class logger {
   static constexpr std::uint8_t shows_place = 0x80;
   static constexpr std::uint8_t asks_for_flush = 0x40;  // the whole note, of no statement
 
+  // Passes the logger's queued records to its sinks. It needs no lock, since the relay makes one
+  // call at a time.
   class queued_writer final : public sotto::relay::target {
    public:
     explicit queued_writer(logger& owner) noexcept : owner_(owner) {}

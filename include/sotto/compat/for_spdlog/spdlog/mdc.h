@@ -8,6 +8,7 @@
 
 namespace spdlog {
 
+// Each thread has one map for all modules, and only that thread uses it, so there is no lock.
 class mdc {
  public:
   using mdc_map_t = std::map<std::string, std::string>;

@@ -17,6 +17,7 @@ namespace spdlog {
 
 namespace details {
 
+// This holds the width of a flag, such as the -8 of %-8l.
 struct padding_info {
   enum class pad_side { left, right, center };  // where the blanks go
 

@@ -7,6 +7,7 @@
 
 namespace spdlog {
 
+// It starts when it is made. It has no lock, so reset() must not race with any other use.
 class stopwatch {
  public:
   std::chrono::duration<double> elapsed() const { return clock::now() - start_; }

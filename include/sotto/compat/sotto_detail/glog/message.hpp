@@ -53,6 +53,8 @@ struct CheckOpString {
 // Flush(), or else when it is destroyed, and at FATAL then stops the program.
 class LogMessage {
  public:
+  // This is a statement's stream. It starts in the classic locale, and has no lock, since only the
+  // statement's thread uses it.
   class LogStream : public std::ostream {
    public:
     explicit LogStream(std::streambuf* target) : std::ostream(target) {
@@ -198,6 +200,8 @@ class LogMessage {
   bool is_sent_ = false;
 };
 
+// This is a LogMessage at FATAL whose destructor the compiler knows never to return. Only the
+// statement's thread uses it.
 class LogMessageFatal : public LogMessage {
  public:
   LogMessageFatal(const char* file, int line) : LogMessage(file, line, GLOG_FATAL) {}
@@ -235,6 +239,7 @@ class NullStream : public std::ostream {
   }
 };
 
+// It drops its operands, and then calls LogMessage::Fail(). Only the statement's thread uses it.
 class NullStreamFatal : public NullStream {
  public:
   using NullStream::NullStream;

@@ -59,6 +59,7 @@ SOTTO_DETAIL_OUTLINE std::string Backtrace() {
   return ::sotto::detail::tvm_backtrace(__builtin_return_address(0));
 }
 
+// This is the base of TVM's exceptions. Its message never changes, so it needs no lock.
 class SOTTO_DETAIL_EXPORT Error : public ::sotto::detail::tvm_error_base {
  public:
   explicit Error(const std::string& message) : ::sotto::detail::tvm_error_base(message) {}

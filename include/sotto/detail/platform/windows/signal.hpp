@@ -11,6 +11,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
+// Describes a crash to the handler. Here only the signal's number is known.
 struct crash_signal {
   int number = 0;
 

@@ -55,6 +55,8 @@ struct file_schedule {
   }
 };
 
+// It opens the next file at the first record whose time is due, and then deletes the oldest if
+// there are more than `max_files`. `Names` names the files. base_sink's lock guards it.
 template <class Mutex, class Names>
 class dated_file_sink : public sinks::base_sink<Mutex> {
  public:

@@ -40,6 +40,7 @@ auto to_hex(const Bytes& bytes, std::size_t bytes_per_line = 32)
 
 }  // namespace spdlog
 
+// Prints what to_hex returns. fmt makes one for each use, so it needs no lock.
 template <class Iterator>
 struct fmt::formatter<spdlog::details::dump_info<Iterator>> {
   constexpr auto parse(fmt::format_parse_context& context) {

@@ -10,6 +10,8 @@
 
 namespace spdlog::sinks {
 
+// It decides whether to colour when the mode is set. console_sink's lock guards that and the
+// colours, but should_color() does not take it.
 template <class ConsoleMutex>
 class ansicolor_sink : public dialect::console_sink<ConsoleMutex> {
  public:
@@ -83,6 +85,7 @@ class ansicolor_sink : public dialect::console_sink<ConsoleMutex> {
       text_of(red_bold), text_of(bold_on_red), text_of(reset)};
 };
 
+// It writes coloured lines to stdout, under console_sink's lock.
 template <class ConsoleMutex>
 class ansicolor_stdout_sink : public ansicolor_sink<ConsoleMutex> {
  public:
@@ -90,6 +93,7 @@ class ansicolor_stdout_sink : public ansicolor_sink<ConsoleMutex> {
       : ansicolor_sink<ConsoleMutex>(stdout, mode) {}
 };
 
+// It writes coloured lines to stderr, under console_sink's lock.
 template <class ConsoleMutex>
 class ansicolor_stderr_sink : public ansicolor_sink<ConsoleMutex> {
  public:

@@ -11,6 +11,9 @@
 
 namespace spdlog::sinks {
 
+// Its public functions hold `mutex_` while they call the derived class, which must therefore not
+// log to this sink. The _mt sinks use std::mutex. The _st ones use null_mutex, and are for one
+// thread at a time.
 template <class Mutex>
 class base_sink : public sink {
  public:

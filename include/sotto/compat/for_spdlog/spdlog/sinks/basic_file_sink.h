@@ -13,6 +13,8 @@ namespace spdlog {
 
 namespace sinks {
 
+// It appends to the file, unless `truncates`, and throws if it cannot open it. base_sink's lock
+// guards the file.
 template <class Mutex>
 class basic_file_sink final : public base_sink<Mutex> {
  public:

@@ -16,6 +16,7 @@ using custom_log_callback = std::function<void(const details::log_msg& record)>;
 
 namespace sinks {
 
+// It calls the function under base_sink's lock, so the function must not log to this sink.
 template <class Mutex>
 class callback_sink final : public base_sink<Mutex> {
  public:

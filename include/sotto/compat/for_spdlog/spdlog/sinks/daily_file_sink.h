@@ -29,6 +29,7 @@ struct daily_filename_format_calculator {
   }
 };
 
+// It begins a new file each day at `hour`:`minute`, local time. base_sink's lock guards it.
 template <class Mutex, class Names = daily_filename_calculator>
 class daily_file_sink final : public dialect::dated_file_sink<Mutex, Names> {
  public:

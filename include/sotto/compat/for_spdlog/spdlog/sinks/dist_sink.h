@@ -10,6 +10,8 @@
 
 namespace spdlog::sinks {
 
+// base_sink's lock guards the list, and is held while the sinks in it are called. sinks() gives the
+// list without that lock.
 template <class Mutex>
 class dist_sink : public base_sink<Mutex> {
  public:

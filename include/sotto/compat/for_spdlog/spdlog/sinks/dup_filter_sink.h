@@ -12,6 +12,8 @@
 
 namespace spdlog::sinks {
 
+// It compares only the messages' texts. The count goes out before the next message that is let
+// through, and not at a flush. base_sink's lock guards it.
 template <class Mutex>
 class dup_filter_sink : public dist_sink<Mutex> {
  public:

@@ -21,6 +21,7 @@ struct hourly_filename_calculator {
   }
 };
 
+// It begins a new file on each hour of local time. base_sink's lock guards it.
 template <class Mutex, class Names = hourly_filename_calculator>
 class hourly_file_sink final : public dialect::dated_file_sink<Mutex, Names> {
  public:

@@ -12,6 +12,7 @@ namespace spdlog {
 
 namespace sinks {
 
+// Logging to it changes nothing, so null_sink_mt has no lock either.
 template <class Mutex>
 class null_sink final : public base_sink<Mutex> {
  public:

@@ -8,6 +8,7 @@
 
 namespace spdlog::sinks {
 
+// It uses the stream under base_sink's lock, which does not guard it against other writers.
 template <class Mutex>
 class ostream_sink final : public base_sink<Mutex> {
  public:

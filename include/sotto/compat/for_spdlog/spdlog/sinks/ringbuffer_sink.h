@@ -12,6 +12,8 @@
 
 namespace spdlog::sinks {
 
+// It keeps copies of the last `capacity` records, and formats them only when asked. base_sink's
+// lock guards them.
 template <class Mutex>
 class ringbuffer_sink final : public base_sink<Mutex> {
  public:

@@ -16,6 +16,8 @@ namespace spdlog {
 
 namespace sinks {
 
+// It rotates before a line that would take the file past `max_size`, unless the file is empty, and
+// keeps `max_files` old ones. base_sink's lock guards it, but not against other processes.
 template <class Mutex>
 class rotating_file_sink final : public base_sink<Mutex> {
  public:

@@ -10,6 +10,7 @@
 
 namespace spdlog::sinks {
 
+// Its level is atomic. It has no lock, so a derived class that threads share must bring its own.
 class sink {
  public:
   virtual ~sink() = default;

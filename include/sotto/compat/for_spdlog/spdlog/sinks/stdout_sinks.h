@@ -12,12 +12,14 @@ namespace spdlog {
 
 namespace sinks {
 
+// It writes and flushes each line under console_sink's lock. The caller keeps `file` open.
 template <class ConsoleMutex>
 class stdout_sink_base : public dialect::console_sink<ConsoleMutex> {
  public:
   explicit stdout_sink_base(std::FILE* file) : dialect::console_sink<ConsoleMutex>(file) {}
 };
 
+// It writes to stdout, under console_sink's lock.
 template <class ConsoleMutex>
 class stdout_sink : public stdout_sink_base<ConsoleMutex> {
  public:
@@ -27,6 +29,7 @@ class stdout_sink : public stdout_sink_base<ConsoleMutex> {
 using stdout_sink_mt = stdout_sink<details::console_mutex>;
 using stdout_sink_st = stdout_sink<details::console_nullmutex>;
 
+// It writes to stderr, under console_sink's lock.
 template <class ConsoleMutex>
 class stderr_sink : public stdout_sink_base<ConsoleMutex> {
  public:

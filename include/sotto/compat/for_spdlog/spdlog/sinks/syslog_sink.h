@@ -14,6 +14,8 @@ namespace spdlog {
 
 namespace sinks {
 
+// It sends under base_sink's lock. openlog and closelog act on the whole process, so the newest of
+// these sinks sets the identity for all.
 template <class Mutex>
 class syslog_sink : public dialect::system_log_sink<Mutex> {
  public:

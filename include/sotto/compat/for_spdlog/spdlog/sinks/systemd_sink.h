@@ -14,6 +14,7 @@ namespace spdlog {
 
 namespace sinks {
 
+// It sends each record under base_sink's lock, and throws if that fails.
 template <class Mutex>
 class systemd_sink : public dialect::system_log_sink<Mutex> {
  public:
