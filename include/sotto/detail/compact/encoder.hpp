@@ -110,7 +110,8 @@ class block_encoder {
   // that describe their own sites share one.
   struct last_shape {
     std::uint64_t site_hash;
-    std::uint32_t index;
+    text_table::handle site;
+    text_table::handle shape;
   };
 
   static std::uint64_t distance(std::int64_t from, std::int64_t to) noexcept {
@@ -170,16 +171,16 @@ class block_encoder {
     return 2 * record.items.size() + 64;
   }
 
-  SOTTO_DETAIL_OUTLINE std::uint32_t index_of_description(std::string_view text) {
+  SOTTO_DETAIL_OUTLINE text_table::handle describe(std::string_view text) {
     const std::uint32_t hash = text_table::hash_of(text);
-    const std::uint32_t index = descriptions_.find(text, hash);
-    if (index != text_table::none) return index;
-    const std::uint32_t added = descriptions_.add(text, hash);
+    const text_table::handle known = descriptions_.find(text, hash);
+    if (known != text_table::none) return known;
+    const text_table::handle added = descriptions_.add(text, hash);
     if (descriptions_.is_full()) full_size_ = 0;
     return added;
   }
 
-  std::string_view parts_of(std::uint32_t shape) const noexcept {
+  std::string_view parts_of(text_table::handle shape) const noexcept {
     constexpr std::size_t before = sizeof(description) + sizeof(std::uint32_t);
     const std::string_view whole = descriptions_.text_of(shape);
     return {whole.data() + before, whole.size() - before};
@@ -192,16 +193,16 @@ class block_encoder {
     const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
     if (SOTTO_DETAIL_UNLIKELY(last.site_hash != record.origin.hash() ||
                               record.thread.hash != last_thread_ || record.time < last_time_ ||
-                              !descriptions_[last.index].is_used ||
+                              !descriptions_[last.shape].is_used ||
                               size_bound(record) > records_.room())) {
       return false;
     }
-    const std::string_view parts = parts_of(last.index);
+    const std::string_view parts = parts_of(last.shape);
+    const std::uint32_t index = descriptions_[last.shape].index;
     const std::string_view items = record.items;
     const std::uint64_t step = zigzag(distance(last_time_, record.time));
-    char* at = SOTTO_DETAIL_LIKELY(last.index < 64)
-                   ? store(records_.end(), static_cast<char>(2 * last.index))
-                   : write_short_varint(records_.end(), 2 * last.index);
+    char* at = SOTTO_DETAIL_LIKELY(index < 64) ? store(records_.end(), static_cast<char>(2 * index))
+                                               : write_short_varint(records_.end(), 2 * index);
     at = SOTTO_DETAIL_LIKELY(step < 1 << 14)
              ? write_short_varint(at, static_cast<std::uint32_t>(step))
              : write_long_varint(at, step);
@@ -214,7 +215,7 @@ class block_encoder {
   SOTTO_DETAIL_OUTLINE void add_slowly(const resolved_record& record) {
     const last_shape& last = last_shapes_[record.origin.hash() % last_shape_count];
     if (last.site_hash != record.origin.hash() || size_bound(record) > records_.room() ||
-        !add_as(last.index, record)) {
+        !add_as(last, record)) {
       add_with_new_shape(record);
     }
   }
@@ -227,30 +228,30 @@ class block_encoder {
       return std::string_view(start, static_cast<std::size_t>(end - start));
     };
     std::memcpy(store(start, description::site), origin.data(), origin.size());
-    const std::uint32_t site_index = index_of_description(up_to(start + 1 + origin.size()));
+    last_shape made{record.origin.hash(), describe(up_to(start + 1 + origin.size())), {}};
+    const std::uint32_t site_index = descriptions_[made.site].index;
     bool missed_rounding = false;
-    const std::uint32_t index = index_of_description(
+    made.shape = describe(
         up_to(write_shape(store(store(start, description::shape), site_index), record.items,
                           shown_decimals(record.origin.format), 0, true, missed_rounding)));
     // Do not remember a shape that keeps all of a number's bits. Every later number would fit it,
     // and so would never be rounded.
-    if (!missed_rounding)
-      last_shapes_[record.origin.hash() % last_shape_count] = {record.origin.hash(), index};
+    if (!missed_rounding) last_shapes_[record.origin.hash() % last_shape_count] = made;
     records_.reserve(size_bound(record));
     // Only items that are cut or unknown can fail to match their own shape.
-    add_as(index, record);
+    add_as(made, record);
   }
 
   // Returns false if the record has another shape.
-  SOTTO_DETAIL_OUTLINE bool add_as(std::uint32_t shape, const resolved_record& record) {
-    descriptions_.use(load<std::uint32_t>(descriptions_.text_of(shape).data() + 1));
-    descriptions_.use(shape);
+  SOTTO_DETAIL_OUTLINE bool add_as(const last_shape& known, const resolved_record& record) {
+    descriptions_.use(known.site);
+    const std::uint32_t shape = descriptions_.use(known.shape);
     if (record_count_ == 0) first_time_ = last_time_ = earliest_ = latest_ = record.time;
     const bool thread_changes = record.thread.hash != last_thread_;
     char* at = write_short_varint(records_.end(), 2 * shape + (thread_changes ? 1 : 0));
     if (thread_changes) at = write_short_varint(at, find_thread(record.thread));
     at = write_varint(at, zigzag(distance(last_time_, record.time)));
-    char* const end = values_.encode(at, parts_of(shape), record.items);
+    char* const end = values_.encode(at, parts_of(known.shape), record.items);
     if (!end) return false;
     last_thread_ = record.thread.hash;
     earliest_ = (std::min)(earliest_, record.time);
@@ -269,10 +270,8 @@ class block_encoder {
     char text[16 + sizeof thread.name_text];
     char* const name = store(store(store(text, description::thread), thread.process), thread.id);
     std::memcpy(name, thread.name_text, sizeof thread.name_text);
-    const std::uint32_t index =
-        index_of_description({text, static_cast<std::size_t>(name - text) + thread.name_size});
-    descriptions_.use(index);
-    return index;
+    return descriptions_.use(
+        describe({text, static_cast<std::size_t>(name - text) + thread.name_size}));
   }
 
   buffer records_{buffer_size};

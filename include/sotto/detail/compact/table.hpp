@@ -4,9 +4,9 @@
 
 #include <cstdint>
 #include <cstring>
+#include <new>
 #include <string_view>
 
-#include "../base/array.hpp"
 #include "../base/exceptions.hpp"
 #include "../base/hash.hpp"
 #include "../render/escape.hpp"
@@ -16,72 +16,70 @@ namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact {
 
 // Entries are only ever added, until the table is cleared. It allocates at the start, so that a
 // crash report needs no heap. It has no lock: it belongs to one block_encoder.
+//
+// A look-up spends most of its time waiting for memory. So each text lies right after its header,
+// and the hash table points straight there.
 class text_table {
  public:
-  static constexpr std::uint32_t none = UINT32_MAX;
+  // Is the offset of an entry's text, so it stays valid when the table grows.
+  enum handle : std::uint32_t { none };
 
-  struct stored_text {
-    std::uint32_t offset;
+  struct header {
     std::uint32_t size;
+    std::uint16_t index;  // The file knows the entry by this number.
     std::uint8_t copies;  // How many of the file's blocks define it.
     bool is_used;         // Whether the open block refers to it.
   };
-
-  SOTTO_DETAIL_COLD text_table() {
-    entries_.reserve(entry_limit);
-    used_.reserve(entry_limit);
-  }
 
   SOTTO_DETAIL_INLINE static std::uint32_t hash_of(std::string_view text) noexcept {
     return static_cast<std::uint32_t>(hash_text(text));
   }
 
   // The table counts as full while it still has room for what one more record must add.
-  bool is_full() const noexcept {
-    return entries_.size() + 4 > entry_limit || bytes_.size() > bytes_wanted;
+  bool is_full() const noexcept { return count_ + 4 > entry_limit || bytes_.size() > bytes_wanted; }
+
+  header& operator[](handle entry) const noexcept {
+    return *reinterpret_cast<header*>(bytes_.data() + entry - sizeof(header));
+  }
+  std::string_view text_of(handle entry) const noexcept {
+    return {bytes_.data() + entry, (*this)[entry].size};
   }
 
-  stored_text& operator[](std::uint32_t index) const noexcept { return entries_[index]; }
-  std::string_view text_of(std::uint32_t index) const noexcept {
-    return {bytes_.data() + entries_[index].offset, entries_[index].size};
-  }
-
-  // Returns the text's index, or `none`. It may miss an entry whose hash is crowded, which costs
-  // only a second copy.
-  SOTTO_DETAIL_INLINE std::uint32_t find(std::string_view text, std::uint32_t hash) const noexcept {
+  // It may miss an entry whose hash is crowded, which costs only a second copy.
+  SOTTO_DETAIL_INLINE handle find(std::string_view text, std::uint32_t hash) const noexcept {
     for (std::uint32_t probe = 0; probe < probe_limit; ++probe) {
-      if (places_[(hash + probe) % place_count] == 0) break;
-      if (const std::uint32_t index = find_at(hash + probe, text, hash); index != none)
-        return index;
+      const handle entry = places_[(hash + probe) % place_count];
+      if (SOTTO_DETAIL_UNLIKELY(entry == none)) break;
+      const std::string_view known = text_of(entry);
+      if (SOTTO_DETAIL_LIKELY(known.size() == text.size() && same_bytes(known.data(), text)))
+        return entry;
     }
     return none;
   }
 
-  // Does the same, but looks in one place only. Most texts are in the place that their hash names.
-  SOTTO_DETAIL_INLINE std::uint32_t find_at(std::uint32_t number, std::string_view text,
-                                            std::uint32_t hash) const noexcept {
-    const std::uint32_t place = places_[number % place_count];
-    const std::uint32_t index = (place & 0xffff) - 1;
-    const bool is_there = (place ^ hash) >> 16 == 0 && index != none &&
-                          entries_[index].size == text.size() &&
-                          same_bytes(bytes_.data() + entries_[index].offset, text);
-    return is_there ? index : none;
-  }
-
-  SOTTO_DETAIL_COLD std::uint32_t add(std::string_view text, std::uint32_t hash) {
-    const auto index = static_cast<std::uint32_t>(entries_.size());
-    const auto offset = static_cast<std::uint32_t>(bytes_.size());
-    append_text(bytes_, text);
-    entries_.push_back({offset, static_cast<std::uint32_t>(text.size()), 0, false});
+  SOTTO_DETAIL_COLD handle add(std::string_view text, std::uint32_t hash) {
+    const auto size = static_cast<std::uint32_t>(text.size());
+    const auto entry = static_cast<handle>(bytes_.size() + sizeof(header));
+    char* const start = bytes_.reserve(footprint_of(size));
+    new (start) header{size, static_cast<std::uint16_t>(count_++), 0, false};
+    text.copy(start + sizeof(header), size);
+    bytes_.commit(start + footprint_of(size));
     std::uint32_t probe = 0;
-    while (probe + 1 < probe_limit && places_[(hash + probe) % place_count] != 0) ++probe;
-    places_[(hash + probe) % place_count] = (hash & 0xffff0000) | (index + 1);
-    return index;
+    while (probe + 1 < probe_limit && places_[(hash + probe) % place_count] != none) ++probe;
+    return places_[(hash + probe) % place_count] = entry;
   }
 
-  // Notes that the open block refers to the entry.
-  SOTTO_DETAIL_INLINE void use(std::uint32_t index) {
-    if (SOTTO_DETAIL_UNLIKELY(!entries_[index].is_used)) use_first(index);
+  // Notes that the open block refers to the entry, and returns its index. It has no branch, since
+  // the processor cannot predict which use is a block's first.
+  SOTTO_DETAIL_INLINE std::uint32_t use(handle entry) noexcept {
+    header& each = (*this)[entry];
+    const std::size_t is_first = each.is_used ? 0 : 1;
+    const std::size_t is_due = each.copies < 2 ? is_first : 0;
+    used_[used_count_] = entry;
+    used_count_ += is_first;
+    definitions_size_ += is_due * (each.size + definition_overhead);
+    each.is_used = true;
+    return each.index;
   }
 
   // Returns at least the number of bytes that append_definitions() will add.
@@ -90,25 +88,28 @@ class text_table {
   // Appends the definitions that the open block needs. An entry is defined in the first two blocks
   // that use it, so that losing any one block loses no other.
   SOTTO_DETAIL_OUTLINE void append_definitions(buffer& out, std::uint64_t table_number) {
-    for (const std::uint32_t index : used_) {
-      stored_text& each = entries_[index];
+    // If memory runs out, it must do so before any entry has changed.
+    out.reserve(definitions_size_ + 2 * varint_size_limit);
+    for (std::size_t i = 0; i < used_count_; ++i) {
+      header& each = (*this)[used_[i]];
       each.is_used = false;
       if (each.copies == 2) continue;
       ++each.copies;
-      char* const at =
-          write_varint(out.reserve(2 * varint_size_limit), 1 + 2 * index + table_number);
-      out.commit(write_varint(at, each.size));
-      append_text(out, text_of(index));
+      const std::uint64_t code = 1 + 2 * std::uint64_t{each.index} + table_number;
+      char* const at = write_long_varint(out.reserve(2 * varint_size_limit), code);
+      out.commit(write_long_varint(at, each.size));
+      append_text(out, text_of(used_[i]));
     }
-    used_.truncate(0);
-    definitions_size_ = 0;
+    used_count_ = definitions_size_ = 0;
   }
 
   SOTTO_DETAIL_COLD void forget_definitions() noexcept {
     definitions_size_ = 0;
-    for (stored_text& each : entries_) {
+    for (std::size_t start = 0; start < bytes_.size();) {
+      header& each = (*this)[static_cast<handle>(start + sizeof(header))];
       each.copies = 0;
       if (each.is_used) definitions_size_ += each.size + definition_overhead;
+      start += footprint_of(each.size);
     }
   }
 
@@ -116,31 +117,27 @@ class text_table {
     if (bytes_.size() > 2 * bytes_wanted)
       contain([&] { bytes_ = buffer(2 * bytes_wanted); }, [](const char*) {});
     bytes_.truncate(0);
-    entries_.truncate(0);
-    used_.truncate(0);
-    definitions_size_ = 0;
+    count_ = used_count_ = definitions_size_ = 0;
     std::memset(places_, 0, sizeof places_);
   }
 
  private:
-  static constexpr std::size_t bytes_wanted = std::size_t{256} << 10;
+  static constexpr std::size_t bytes_wanted = std::size_t{320} << 10;
   static constexpr std::size_t definition_overhead = 8;
   static constexpr std::uint32_t place_count = 2 * entry_limit;
   static constexpr std::uint32_t probe_limit = 16;
 
-  SOTTO_DETAIL_INLINE void use_first(std::uint32_t index) {
-    used_.push_back(index);
-    stored_text& each = entries_[index];
-    each.is_used = true;
-    if (each.copies < 2) definitions_size_ += each.size + definition_overhead;
+  // Returns the bytes that an entry takes, with the padding that aligns the next one.
+  static std::size_t footprint_of(std::size_t size) noexcept {
+    return sizeof(header) + (size + alignof(header) - 1) / alignof(header) * alignof(header);
   }
 
   buffer bytes_{2 * bytes_wanted};
-  array<stored_text> entries_;
-  array<std::uint32_t> used_;
+  std::size_t count_ = 0;
   std::size_t definitions_size_ = 0;
-  // A hash table. Each place holds the top half of an entry's hash and its index plus 1, or else 0.
-  std::uint32_t places_[place_count]{};
+  std::size_t used_count_ = 0;
+  handle used_[entry_limit + 1];  // use() writes one past those that count.
+  handle places_[place_count]{};  // a hash table
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail::compact

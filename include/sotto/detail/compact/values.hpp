@@ -104,28 +104,17 @@ class value_encoder {
     if (SOTTO_DETAIL_UNLIKELY(text.size() < 2 || text.size() > text_size_limit))
       return write_whole(to, text);
     const std::uint32_t hash = text_table::hash_of(text);
-    const std::uint32_t index = texts_.find_at(hash, text, hash);
-    if (SOTTO_DETAIL_UNLIKELY(index == text_table::none)) return encode_other_text(to, text, hash);
-    if (SOTTO_DETAIL_UNLIKELY(!texts_[index].is_used)) return use_text(to, index);
-    return write_short_varint(to, 2 * index + 1);
+    const text_table::handle entry = texts_.find(text, hash);
+    if (SOTTO_DETAIL_UNLIKELY(entry == text_table::none)) return encode_new_text(to, text, hash);
+    return write_short_varint(to, 2 * texts_.use(entry) + 1);
   }
 
   // A text enters the table when it is seen again, so those that never repeat take no place there.
-  SOTTO_DETAIL_OUTLINE char* encode_other_text(char* to, std::string_view text,
-                                               std::uint32_t hash) {
-    std::uint32_t index = texts_.find(text, hash);
-    if (index == text_table::none) {
-      const auto mark = static_cast<std::uint16_t>(hash >> 16);
-      if (std::exchange(seen_[hash % entry_limit], mark) != mark || texts_.is_full())
-        return write_whole(to, text);
-      index = texts_.add(text, hash);
-    }
-    return use_text(to, index);
-  }
-
-  SOTTO_DETAIL_OUTLINE char* use_text(char* to, std::uint32_t index) {
-    texts_.use(index);
-    return write_short_varint(to, 2 * index + 1);
+  SOTTO_DETAIL_OUTLINE char* encode_new_text(char* to, std::string_view text, std::uint32_t hash) {
+    const auto mark = static_cast<std::uint16_t>(hash >> 16);
+    if (std::exchange(seen_[hash % entry_limit], mark) != mark || texts_.is_full())
+      return write_whole(to, text);
+    return write_long_varint(to, 2 * texts_.use(texts_.add(text, hash)) + 1);
   }
 
   SOTTO_DETAIL_OUTLINE static char* write_whole(char* to, std::string_view text) noexcept {
