@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstddef>
-#include <cstdint>
 #include <cstring>
 #include <string_view>
 
@@ -28,23 +27,17 @@ class leading_fields {
   // Returns the text of the fields that match() has found, padded for buffer::append_padded().
   std::string_view text() const noexcept { return {text_, text_size_}; }
 
-  // Returns false only if none of the known fields has this key.
-  bool may_have_key(std::string_view key) const noexcept { return (keys_ & bit_of(key)) != 0; }
+  // Returns how many fields that text stands for.
+  std::size_t count() const noexcept { return count_; }
 
  private:
   static constexpr std::size_t items_limit = 512;
   static constexpr std::size_t text_limit = 2048;
 
-  static std::uint64_t bit_of(std::string_view key) noexcept {
-    const std::size_t first = key.empty() ? 0 : static_cast<unsigned char>(key.front());
-    return std::uint64_t{1} << (first + 7 * key.size()) % 64;
-  }
-
   // Keeps only the fields that these items begin with too. If there are none, it notes the items'
   // own for the next record to be compared with, and returns false.
   bool keep_common_fields(std::string_view items) noexcept {
-    text_size_ = 0;
-    keys_ = 0;
+    text_size_ = count_ = 0;
     std::size_t common = 0;
     std::size_t whole = 0;
     item_reader reader(items.substr(0, items_limit));
@@ -57,7 +50,7 @@ class leading_fields {
       if (were_all_common && whole <= items_size_ &&
           std::memcmp(items_ + common, start + common, whole - common) == 0) {
         common = whole;
-        keys_ |= bit_of(key);
+        ++count_;
       } else if (common != 0) {
         break;
       }
@@ -79,7 +72,7 @@ class leading_fields {
 
   std::size_t items_size_ = 0;
   std::size_t text_size_ = 0;  // 0 while only one record has had these fields
-  std::uint64_t keys_ = 0;
+  std::size_t count_ = 0;
   char items_[items_limit]{};
   char text_[text_limit + buffer::padding]{};
 };

@@ -75,9 +75,8 @@ class structured_encoder {
     out.truncate(out.size() - known.size_after_fields);
     if (is_context_due) append_context(out, items);
     if (has_fields) {
-      field_writer writer(out, format);
-      if (!has_leading || !writer.append_after(leading, *fields_, items))
-        writer.append_fields(*fields_, record.items);
+      field_writer(out, format)
+          .append_fields(*fields_, record.items, has_leading ? &leading : nullptr);
     } else if (has_leading) {
       out.append_padded(leading.text());
     }

@@ -16,50 +16,35 @@ class field_writer {
   field_writer(buffer& out, const layout& format) noexcept
       : out_(out), layout_(format), values_(out, format.syntax) {}
 
-  // Appends the fields as `step` says, and then the layout's ids and service.
-  SOTTO_DETAIL_OUTLINE void append_fields(const line_step& step, std::string_view items) {
+  // Appends the fields as `step` says, and then the layout's ids and service. If `known` is not
+  // null, the items begin with its fields, and its text saves printing them.
+  SOTTO_DETAIL_OUTLINE void append_fields(const line_step& step, std::string_view items,
+                                          const leading_fields* known = nullptr) {
     const distinct_fields fields(items);
     if (!layout_.trace_id.empty()) return append_for_collector(step, fields);
-    append_plainly(step, fields, false);
-  }
-
-  // Does the same for a record that begins with the `known` fields, and whose other items these
-  // are. Returns false, having appended nothing, if the other fields may change the known ones'
-  // text, or are so many that listing them in vain would cost more than the known text can save.
-  SOTTO_DETAIL_OUTLINE bool append_after(const leading_fields& known, const line_step& step,
-                                         std::string_view items) {
-    if (!layout_.trace_id.empty() || items.size() > rest_limit) return false;
-    const distinct_fields fields(items);
-    for (const auto& field : fields) {
-      if (known.may_have_key(field.key.text())) return false;
+    const auto* field = fields.begin();
+    if (known && !fields.had_repeats()) {
+      out_.append_padded({known->text().data(), known->text().size() - step.after.size()});
+      field += known->count();
     }
-    out_.append_padded({known.text().data(), known.text().size() - step.after.size()});
-    append_plainly(step, fields, true);
-    return true;
+    for (; field != fields.end(); ++field) {
+      if (layout_.syntax == value_syntax::logfmt) {
+        append_pair(field->key, field->value);
+      } else {
+        field != fields.begin() ? put(',') : put(step.before);
+        append_member(field->key, field->value);
+      }
+    }
+    if (field != fields.begin()) put(step.after);
   }
 
  private:
-  static constexpr std::size_t rest_limit = 2048;  // in bytes of items
   static constexpr std::size_t trace_digits = 32;
   static constexpr std::size_t span_digits = 16;
 
   bool is_otlp() const noexcept { return layout_.syntax == value_syntax::otlp; }
   void put(std::string_view text) { append_text(out_, text); }
   void put(char c) { out_.append(c); }
-
-  SOTTO_DETAIL_INLINE void append_plainly(const line_step& step, const distinct_fields& fields,
-                                          bool is_open) {
-    for (const auto& [key, value] : fields) {
-      if (layout_.syntax == value_syntax::logfmt) {
-        append_pair(key, value);
-      } else {
-        is_open ? put(',') : put(step.before);
-        append_member(key, value);
-      }
-      is_open = true;
-    }
-    if (is_open) put(step.after);
-  }
 
   SOTTO_DETAIL_OUTLINE void append_for_collector(const line_step& step,
                                                  const distinct_fields& fields) {
