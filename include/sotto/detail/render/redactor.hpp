@@ -6,6 +6,7 @@
 #include <string_view>
 #include <utility>
 
+#include "../base/array.hpp"
 #include "../base/hash.hpp"
 #include "../base/split.hpp"
 #include "../filter/path.hpp"
@@ -31,7 +32,16 @@ class redactor {
       if (const std::size_t dot = pattern.rfind('.'); dot != std::string_view::npos)
         add_pattern(last_parts_, pattern.substr(dot + 1));
     }
-    if (!empty()) harmless_.resize(harmless_count * harmless_size);
+    if (!empty()) make_cache();
+  }
+
+  // Assignment copies the patterns, and empties the cache.
+  redactor(const redactor&) = delete;
+  SOTTO_DETAIL_COLD redactor& operator=(const redactor& other) {
+    if (!other.empty()) make_cache();
+    patterns_ = other.patterns_;
+    last_parts_ = other.last_parts_;
+    return *this;
   }
 
   bool empty() const noexcept { return patterns_.empty(); }
@@ -65,11 +75,19 @@ class redactor {
   }
 
  private:
-  // Each place in the cache holds a key that is not secret: a byte for its size, and then its text.
-  static constexpr std::size_t harmless_size = 32;
+  struct harmless_key {
+    std::uint8_t size;
+    char text[31];
+  };
   static constexpr std::size_t harmless_count = 128;
 
-  SOTTO_DETAIL_INLINE bool search(std::string_view items, int depth) const noexcept {
+  SOTTO_DETAIL_COLD void make_cache() {
+    harmless_.truncate(0);
+    harmless_.reserve(harmless_count);
+    while (harmless_.size() < harmless_count) harmless_.push_back({});
+  }
+
+  SOTTO_DETAIL_OUTLINE bool search(std::string_view items, int depth) const noexcept {
     item_reader reader(items);
     while (!reader.rest().empty()) {
       std::string_view text;
@@ -101,19 +119,19 @@ class redactor {
     if (SOTTO_DETAIL_UNLIKELY(key.empty())) return true;
     const std::size_t first = static_cast<unsigned char>(key.front());
     const std::size_t last = static_cast<unsigned char>(key.back());
-    const std::size_t index = (9 * first + 4 * last + key.size()) % harmless_count;
-    char* const known = harmless_.data() + index * harmless_size;
-    return SOTTO_DETAIL_UNLIKELY(load<std::uint8_t>(known) != key.size() ||
-                                 !same_bytes(known + 1, key)) &&
+    harmless_key& known = harmless_[(9 * first + 4 * last + key.size()) % harmless_count];
+    return SOTTO_DETAIL_UNLIKELY(known.size != key.size() || !same_bytes(known.text, key)) &&
            may_be_new_secret(key, known);
   }
 
-  SOTTO_DETAIL_OUTLINE bool may_be_new_secret(std::string_view key, char* place) const noexcept {
+  SOTTO_DETAIL_OUTLINE bool may_be_new_secret(std::string_view key,
+                                              harmless_key& place) const noexcept {
     // is_secret() would allocate for a longer key.
     if (key.size() > fmt::inline_buffer_size) return true;
     const auto size = static_cast<std::uint32_t>(key.size());
     if (is_secret({item_role::key, item_type::text, size, key.data()}, true)) return true;
-    if (size < harmless_size) key.copy(store(place, static_cast<std::uint8_t>(size)), size);
+    if (size <= sizeof place.text)
+      place.size = static_cast<std::uint8_t>(key.copy(place.text, size));
     return false;
   }
 
@@ -165,7 +183,7 @@ class redactor {
   std::string patterns_;    // Each has been through without_separators(), and ends with a comma.
   std::string last_parts_;  // The same for the part after the last dot, of those that have one.
   // This cache is empty while there are no patterns, since every thread's state holds redactors.
-  mutable std::string harmless_;
+  array<harmless_key> harmless_;
 };
 
 }  // namespace sotto::inline SOTTO_DETAIL_ABI::detail
