@@ -390,6 +390,24 @@ TEST_CASE("raw and colour are as asked, and a closed pipe is no error") {
           .size() == 1);
 }
 
+TEST_CASE("a long output keeps its order with notices, and fails as a short one does") {
+  const support::scratch_folder folder;
+  std::string records;
+  for (int i = 0; i < 30'000; ++i)
+    records += "I20260101 00:00:00.000000 1 a.cc:1] record " + std::to_string(i) + "\n";
+  support::write_file(folder / "log", records + "another program's line\n");
+  CHECK((shell(folder, "sotto dump log 2>&1").out ==
+         records + "sotto: skipped 1 line that is not a record\n"));
+
+  const auto full = shell(folder, "sotto dump log >/dev/full");
+  CHECK(full.status == 1);
+  CHECK(full.err == "sotto: cannot write the output: No space left on device\n");
+  const auto cut = shell(
+      folder, R"(env --default-signal=PIPE "$SOTTO" dump log | head -c 1; echo ${PIPESTATUS[0]})");
+  CHECK(cut.out == "I141\n");
+  CHECK(cut.err.empty());
+}
+
 TEST_CASE("the sketch is within 1% for any spread and sign") {
   std::mt19937_64 random(GENERATE(1U, 2U, 3U));
   std::vector<double> values(5000);

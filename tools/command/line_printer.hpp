@@ -42,7 +42,7 @@ class line_printer {
   // Prints the record once enough has gathered in `lines`. The caller prints the rest.
   void add(detail::buffer& lines, const entry& record) {
     render(lines, record);
-    if (lines.size() >= batch_size) print(lines);
+    if (lines.size() >= batch_size) print_in_background(lines);
   }
 
   static constexpr std::size_t batch_size = std::size_t{256} << 10;

@@ -4,8 +4,11 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <mutex>
 #include <sotto/detail/output/warning.hpp>
 #include <sotto/detail/platform/clock.hpp>
+#include <sotto/detail/waiting/worker.hpp>
+#include <utility>
 
 #include "table.hpp"
 #include "verb.hpp"
@@ -64,20 +67,71 @@ class progress_line {
 
 progress_line progress;
 
+void write_or_exit(std::string_view text) {
+  const int error = write_all(standard_output, text).error;
+  if (error == 0) return;
+  progress.erase();
+  if (error != EPIPE) warn({"cannot write the output: ", error_text(error)});
+  std::exit(error == EPIPE ? success : failure);
+}
+
+// Writes one text at a time to standard output, on a thread of its own. The main thread writes
+// whatever that thread has left. So it does not wait for a thread that has no core, and it is the
+// one that meets any error or SIGPIPE.
+class background_writer final : job {
+ public:
+  ~background_writer() { thread_.stop(true); }
+
+  // Takes the text, and leaves an empty buffer in its place.
+  void start(buffer& text) {
+    finish();
+    std::unique_lock lock(mutex_);
+    text_.swap(text);
+    lock.unlock();
+    text.clear();
+    thread_.wake();
+  }
+
+  // Returns once the text is written.
+  void finish() {
+    std::unique_lock lock(mutex_);
+    const std::string_view rest = text_.view();
+    text_.truncate(0);
+    lock.unlock();  // An exit waits for the thread, which may be waiting for the lock.
+    write_or_exit(rest);
+  }
+
+ private:
+  int step() override {
+    const std::lock_guard lock(mutex_);
+    text_.erase(0, write_all(standard_output, text_.view()).written);
+    return deadline::never_ms;
+  }
+
+  std::mutex mutex_;  // guards text_
+  buffer text_;
+  worker thread_{"sotto-output", *this};
+};
+
+background_writer background;
+
 }  // namespace
 
 void print(std::string_view text) {
+  background.finish();
   if (text.empty()) return;
   progress.before_output();
-  const int error = write_all(standard_output, text).error;
-  if (error == 0) return;
-  if (error != EPIPE) notice({"cannot write the output: ", error_text(error)});
-  std::exit(error == EPIPE ? success : failure);
+  write_or_exit(text);
 }
 
 void print(buffer& text) {
   print(text.view());
   text.clear();
+}
+
+void print_in_background(buffer& text) {
+  progress.before_output();
+  background.start(text);
 }
 
 void print_lines(std::string_view text) {
@@ -92,6 +146,7 @@ void print_lines(std::string_view text) {
 }
 
 void notice(text_pieces message) {
+  background.finish();
   progress.erase();
   warn(message);
 }

@@ -1,5 +1,5 @@
 // Everything that the command writes goes through here: its output, its messages, and the line that
-// shows the progress of a long read. The command has one thread, so there is no lock.
+// shows the progress of a long read. Only the main thread may call these functions.
 #pragma once
 
 #include <cstdint>
@@ -13,6 +13,9 @@ namespace sotto_tool {
 void print(std::string_view text);
 // Does the same, and empties `text`.
 void print(sotto::detail::buffer& text);
+// Does the same, but on another thread, so that the caller can prepare the next text meanwhile.
+// That pays for a large text. Whatever is printed next, or is given to notice(), waits for it.
+void print_in_background(sotto::detail::buffer& text);
 // Writes each line with anything escaped that could drive a terminal.
 void print_lines(std::string_view text);
 
