@@ -278,7 +278,7 @@ SOTTO_DETAIL_INLINE bool compact_decoder::read_items(cursor& shape, cursor& valu
 }
 
 // False if the record is unwanted or cannot be read.
-bool compact_decoder::read_record(entry& out) {
+SOTTO_DETAIL_INLINE bool compact_decoder::read_record(entry& out) {
   const auto refuse = [this](const char* problem) {
     note(problem);
     return false;
@@ -287,7 +287,7 @@ bool compact_decoder::read_record(entry& out) {
   const std::uint64_t head = values.varint();
   if (head % 2 != 0) {
     const definition* const thread = tables_->description(values.varint());
-    thread_ = thread ? thread->thread.get() : nullptr;
+    thread_ = thread ? thread->thread : nullptr;
   }
   time_ += compact::unzigzag(values.varint());
   // Without its shape, there is no telling where the next record starts.

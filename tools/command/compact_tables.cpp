@@ -116,25 +116,27 @@ const definition*& compact_tables::entry_at(table_number table, std::uint64_t in
 const definition* compact_tables::share(table_number table, std::string_view bytes) {
   if (const auto known = by_bytes_[table].find(bytes); known != by_bytes_[table].end())
     return known->second;
-  definition made{std::string(bytes), nullptr, nullptr};
+  definition made{bytes};
   if (table == descriptions && !interpret(made)) return nullptr;
   memory_ += 3 * sizeof made + bytes.size();
-  const definition& kept = definitions_.emplace_back(std::move(made));
-  return by_bytes_[table][kept.bytes] = &kept;
+  char* const place =
+      static_cast<char*>(definitions_.allocate(sizeof made + bytes.size(), alignof(definition)));
+  made.bytes = {place + sizeof made, bytes.copy(place + sizeof made, bytes.size())};
+  return by_bytes_[table][made.bytes] = new (place) definition(made);
 }
 
 bool compact_tables::interpret(definition& description) {
   const auto kind = static_cast<compact::description>(description.bytes[0]);
-  const std::string_view content = std::string_view(description.bytes).substr(1);
+  const std::string_view content = description.bytes.substr(1);
   if (kind == compact::description::site) {
     item_reader items(content);
     const auto origin = read_site(items);
     if (!origin) return false;
-    description.origin = std::make_unique<known_site>(*origin, chosen_);
+    description.origin = &sites_.emplace_back(*origin, chosen_);
     memory_ += 1024 + 3 * content.size() + description.origin->fields * 128;
   } else if (kind == compact::description::thread) {
     if (content.size() < 8) return false;
-    description.thread = std::make_unique<thread_label>(
+    description.thread = &threads_.emplace_back(
         load<std::uint32_t>(content.data()), load<std::uint32_t>(&content[4]), content.substr(8));
     memory_ += 16 + sizeof(thread_label);
   }
@@ -150,7 +152,9 @@ void compact_tables::save_and_clear() {
   writers_.clear();
   writer_ = nullptr;
   for (auto& each : by_bytes_) each.clear();
-  definitions_.clear();
+  definitions_.release();
+  sites_.clear();
+  threads_.clear();
   memory_ = 0;
 }
 

@@ -7,7 +7,7 @@
 
 #include <cstdint>
 #include <deque>
-#include <memory>
+#include <memory_resource>
 #include <optional>
 #include <sotto/detail/platform/file.hpp>
 #include <string>
@@ -22,9 +22,9 @@ namespace sotto_tool {
 
 // The content of an entry. Writers that define the same bytes share one.
 struct definition {
-  std::string bytes;
-  std::unique_ptr<const known_site> origin;            // if it describes a site
-  std::unique_ptr<const detail::thread_label> thread;  // if it describes a thread
+  std::string_view bytes;
+  const known_site* origin = nullptr;            // if it describes a site
+  const detail::thread_label* thread = nullptr;  // if it describes a thread
 };
 
 // A hash table of definitions in a temporary file. Each record there points to the one before it in
@@ -103,8 +103,11 @@ class compact_tables {
 
   selection chosen_;
   std::size_t memory_limit_;
-  std::size_t memory_ = 0;  // an estimate of what the next three take
-  std::deque<definition> definitions_;
+  std::size_t memory_ = 0;  // an estimate of what the next five take
+  // Each definition is here, followed by its bytes. Reading a text then misses the cache only once.
+  std::pmr::monotonic_buffer_resource definitions_;
+  std::deque<known_site> sites_;
+  std::deque<detail::thread_label> threads_;
   std::unordered_map<std::string_view, const definition*> by_bytes_[2];
   std::unordered_map<std::uint32_t, writer> writers_;
   writer* writer_ = nullptr;

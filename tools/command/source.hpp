@@ -85,7 +85,11 @@ struct entry {
   // It begins a span that the recording knows to have ended, even if the end has been overwritten.
   bool span_has_ended = false;
 
-  detail::resolved_record resolved() const noexcept { return {*origin, *thread, time, items}; }
+  detail::resolved_record resolved() const noexcept {
+    // The size is read as 32 bits, or g++ would copy the view in one load, which stalls on the
+    // reader's two stores. No reader makes a record of 4 GiB.
+    return {*origin, *thread, time, {items.data(), static_cast<std::uint32_t>(items.size())}};
+  }
 };
 
 // A file of records, which may be growing.
