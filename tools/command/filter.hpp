@@ -66,6 +66,9 @@ class filter {
   // Applies the whole filter, to a record whose reader has not applied chosen().
   bool passes_whole(const entry& record);
 
+  // Leaves out the test of sites, for a source that has made it. Call this before the first record.
+  void accept_every_site() { chosen_.wants_site = selection().wants_site; }
+
   // Has readers refuse a format that does not hold `name`, which must outlive them.
   void require(const field_name& name) { required_.push_back(&name); }
 

@@ -135,9 +135,11 @@ class tail_printer final : public group_listener {
         // Without this, a --spec that is louder than debug would quietly show less than it says.
         wanted_(
             checked_spec(given.value("SPEC").value_or(given.value("--spec").value_or("debug")))),
-        has_own_spec_(given.has("SPEC")),
         needs_prefix_(!shows_process(printer_.format(), given.value("--format").value_or(""))),
-        group_(*given.value("PID"), given) {}
+        group_(*given.value("PID"), given) {
+    // Without a SPEC, the process itself picks the sites by --spec.
+    if (!given.has("SPEC")) chosen_.accept_every_site();
+  }
 
   int run() {
     const int status = group_.run(control::verb::tail, wanted_.text(), 0, *this);
@@ -152,11 +154,7 @@ class tail_printer final : public group_listener {
   }
 
   void on_record(const live_process& process, const entry& record, std::int64_t place) override {
-    // Without a SPEC, the process has already gone by --spec.
-    const bool passes = has_own_spec_
-                            ? chosen_.passes_whole(record)
-                            : chosen_.chosen().wants_time(record.time) && chosen_.passes(record);
-    if (!passes) return;
+    if (!chosen_.passes_whole(record)) return;
     if (!group_.is_several()) return printer_.add(lines_, record);
     if (needs_prefix_) append_text(lines_, prefix_of(process));
     printer_.render(lines_, record);
@@ -177,7 +175,6 @@ class tail_printer final : public group_listener {
   line_printer printer_;
   filter chosen_;
   spec wanted_;
-  bool has_own_spec_;
   bool needs_prefix_;
   process_group group_;
   buffer lines_;
