@@ -138,7 +138,8 @@ bool line_parser::read_line(std::string_view line, entry& out) {
   return false;
 }
 
-// Spares the parsing of most lines in a search such as 'ms>1000'. The key may also be that of a
+// Spares the parsing of most lines in a search such as 'ms>1000', which then takes 40% of the time.
+// The price is that damage elsewhere in such a line is not reported. The key may also be that of a
 // nested member, so a line is unwanted only if every value under that key is.
 bool line_parser::has_unwanted_integer(std::string_view json) const {
   const std::string& key = chosen_.integer_key;
