@@ -35,13 +35,14 @@ readers_dep = declare_dependency(
 )
 
 sotto_tool = executable('sotto',
-  'command/commands.cpp',
   'command/connection.cpp',
   'command/decompressor.cpp',
   'command/dump.cpp',
+  'command/explain.cpp',
   'command/fields.cpp',
   'command/filter.cpp',
   'command/help.cpp',
+  'command/list.cpp',
   'command/live.cpp',
   'command/log_reader.cpp',
   'command/main.cpp',
