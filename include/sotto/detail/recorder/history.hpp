@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 
+#include "../base/sort.hpp"
 #include "../record/cycle_clock.hpp"
 #include "../render/text.hpp"
 #include "recorder.hpp"
@@ -59,7 +60,7 @@ class stream_history {
   std::string_view items;
 
  private:
-  bool load_chunk() {
+  SOTTO_DETAIL_COLD bool load_chunk() {
     const chunk_pool& chunks = source_.chunks();
     if (page_ >= chunks.page_count()) return false;
     const chunk_view view(chunks.entry(page_));
@@ -107,7 +108,7 @@ class claim_filter {
   }
 
  private:
-  std::int64_t hidden_until(const stream_history& stream) {
+  SOTTO_DETAIL_COLD std::int64_t hidden_until(const stream_history& stream) {
     const site_id id = stream.current.site;
     if (id < by_site_.size() && by_site_[id]) return *by_site_[id];
     item_reader items(stream.items);
@@ -182,32 +183,31 @@ SOTTO_DETAIL_COLD std::string history_text(const recorder& source, std::size_t r
   return std::string(lines.view());
 }
 
+// Where an open span was found. Its slot may have been given to another span since.
+struct span_place {
+  std::uint32_t thread;
+  std::uint64_t id;
+  const span_slot* slot;
+};
+
+inline bool is_listed_before(const span_place& a, const span_place& b) noexcept {
+  return a.thread != b.thread ? a.thread < b.thread : a.id < b.id;
+}
+
 // The beginnings of the open spans as text: thread by thread, and outermost first. `reader` is as
 // for history_text. It takes no lock.
 SOTTO_DETAIL_COLD std::string open_spans_text(const recorder& source, route reader = 0) {
-  struct place {
-    std::uint32_t thread;
-    std::uint64_t id;
-    const span_slot* slot;
-  };
-  array<place> sorted;  // by insertion, since std::sort would slow every header-only build
+  array<span_place> sorted;
   kept_beginning kept{};
   for (const span_slot& slot : source.spans().used()) {
-    const std::uint64_t id = slot.read(kept);
-    if (id == 0) continue;
-    place* at = &sorted.push_back({});
-    for (; at != sorted.begin() &&
-           (at[-1].thread != kept.thread ? at[-1].thread > kept.thread : at[-1].id > id);
-         --at) {
-      *at = at[-1];
-    }
-    *at = {kept.thread, id, &slot};
+    if (const std::uint64_t id = slot.read(kept)) sorted.push_back({kept.thread, id, &slot});
   }
+  sort_by<is_listed_before>(sorted);
 
   buffer lines;
   calendar local(time_zone::local);
   prepared_site shown;
-  for (const place& each : sorted) {
+  for (const span_place& each : sorted) {
     if (each.slot->read(kept) != each.id) continue;
     item_reader items(kept.items());
     const prepared_site* const found = source.find_site(kept.header.site, items, shown);
