@@ -96,6 +96,7 @@ TEST_CASE("words and switches are read as people type them") {
       {"SOTTO_FORMAT", {"\"{level} # {message}\""}, is("format", "{level} # {message}")},
       {"SOTTO_FORMAT", {R"("{level}","{message}")"}, is("format", R"("{level}","{message}")")},
       {"SOTTO_LOG", {"\"info,net/*=2\"", "info,net/*=2 # for now"}, is("spec", "info,net/*=2")},
+      {"SOTTO_LOG", {"[job = 'a #b c']=2 # for now"}, is("spec", "[job = 'a #b c']=2")},
       {"SOTTO_RECORD", {"on", "y", "enabled"}, is("record", "on")},
       {"SOTTO_RECORD", {"off", "false", "0", "\"none\""}, is("record", "")},
       {"SOTTO_CONSOLE_LOG", {"true"}, is("console_spec", "info")},

@@ -45,14 +45,16 @@ SOTTO_DETAIL_COLD bool starts_comment(std::string_view text) noexcept {
 
 // What a rule does unless it says otherwise.
 struct basic_rule {
-  // Takes off what an env-file leaves around a value: a closing comment, and quotes.
+  // Takes off what an env-file leaves around a value: a closing comment, and quotes. These are the
+  // env-file's quotes, which may be anywhere in any value. They include all that quote_tracker
+  // finds in a spec, where a stray quote outside a condition must spoil only its own entry.
   SOTTO_DETAIL_COLD static std::string_view unwrap(std::string_view text) noexcept {
     char quote = 0;  // the one that is open; a ' within a value is an apostrophe
     for (std::size_t i = 0; i < text.size(); ++i) {
       const char c = text[i];
       if (quote != 0) {
         if (c == quote) quote = 0;
-      } else if (c == '"' || (c == '\'' && (i == 0 || text[i - 1] == '='))) {
+      } else if (c == '"' || (c == '\'' && (i == 0 || trim(text.substr(0, i)).ends_with('=')))) {
         quote = c;
       } else if (c == '#' && i != 0 && is_blank(text[i - 1]) && starts_comment(text.substr(i))) {
         text = trim(text.substr(0, i));
