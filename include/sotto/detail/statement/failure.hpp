@@ -42,10 +42,17 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
 
 // Reports the failure, and then throws or aborts. With `owned` it gives the draft back to the pool,
 // and otherwise the statement's destructor does.
+[[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_at(const void* caller, draft* record,
+                                                               bool owned,
+                                                               std::optional<int> error) {
+  const draft_holder holder{owned ? record : nullptr};
+  throw_or_abort(report_failure(*record, error, caller, false));
+}
+
+// Does that for a statement. The backtrace starts at the function that calls this.
 [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop(draft* record, bool owned,
                                                             std::optional<int> error) {
-  const draft_holder holder{owned ? record : nullptr};
-  throw_or_abort(report_failure(*record, error, __builtin_return_address(0), false));
+  stop_at(__builtin_return_address(0), record, owned, error);
 }
 
 // Reports a failure whose operand has thrown, since that must not cancel it. Under

@@ -23,12 +23,6 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_OUTLINE draft* open_given(const site& origin, st
   return record;
 }
 
-[[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_given(draft* record,
-                                                                  const void* caller) {
-  const draft_holder holder{record};
-  throw_or_abort(report_failure(*record, std::nullopt, caller, false));
-}
-
 // If any output wants a record from `origin`, calls `add_content(draft&)` and posts the record.
 // With `may_stop`, a fatal record stops the program. The backtrace then starts at the caller of the
 // function that this is inlined into.
@@ -42,7 +36,8 @@ SOTTO_DETAIL_FRAMELESS void log_given(site origin, std::int64_t time, bool may_s
   draft* const record = open_given(origin, time);
   record->destination = destination;
   add_content(*record);
-  if (origin.severity == level::fatal && may_stop) stop_given(record, __builtin_return_address(0));
+  if (origin.severity == level::fatal && may_stop)
+    stop_at(__builtin_return_address(0), record, true, std::nullopt);
   post_draft(record);
 }
 
