@@ -13,6 +13,7 @@
 #include <random>
 #include <sotto/capture.hpp>
 #include <sotto/configure.hpp>
+#include <sotto/detail/base/concat.hpp>
 #include <sotto/detail/base/hash.hpp>
 #include <sotto/log.hpp>
 #include <string>
@@ -186,6 +187,11 @@ TEST_CASE("only {:L} follows the global locale, which may change after a flush")
   std::locale::global(before);
   SOTTO_INFO("{:L}", 1234567);
   CHECK(captured.text() == "1_234_567 1234567  1234567\n1234567\n");
+}
+
+TEST_CASE("sotto's own messages hold any integer, and texts that are empty") {
+  CHECK(sotto::detail::concat({INT64_MIN, " ", -1, std::string_view(), " ", 0, "", " ",
+                               INT64_MAX}) == "-9223372036854775808 -1 0 9223372036854775807");
 }
 
 // The encoders take two sites with one hash for the same site.

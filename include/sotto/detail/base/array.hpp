@@ -29,9 +29,7 @@ class array {
 
   T& push_back(T value) {
     static_assert(std::is_trivially_copyable_v<T>);
-    char* const place = bytes_.reserve(element_size);
-    bytes_.commit(place + element_size);
-    return *new (place) T(value);
+    return *new (bytes_.extend(element_size)) T(value);
   }
 
   void truncate(std::size_t count) noexcept { bytes_.truncate(count * element_size); }

@@ -87,6 +87,13 @@ class buffer {
   char* end() const noexcept { return end_; }
   void commit(char* end) noexcept { end_ = end; }
 
+  // Adds `count` bytes for the caller to fill, and returns where they begin.
+  char* extend(std::size_t count) {
+    char* const added = reserve(count);
+    end_ = added + count;
+    return added;
+  }
+
   SOTTO_DETAIL_INLINE void append(std::string_view text) {
     end_ = copy_bytes(reserve(text.size()), text);
   }

@@ -67,9 +67,9 @@ class engine final : public port, delivery_host {
     const call_site* chosen = nullptr;
     contain(
         [&] {
-          chosen = routing_.variant_of(call, conditions_met(self, logger_fields));
-          while (!chosen)
-            chosen = routing_.variant_of(call, conditions_met(this_thread(), logger_fields));
+          chosen = under_conditions(self, logger_fields, [&](const met_conditions& met) {
+            return routing_.variant_of(call, met);
+          });
         },
         [](const char*) {});
     return chosen ? *chosen : call;
@@ -105,7 +105,9 @@ class engine final : public port, delivery_host {
     return {self, self->epoch.load(std::memory_order_relaxed) - (self->forking ? 1 : 0)};
   }
 
-  void make_stream(draft& record) override { record.stream = new final_draft_stream(record); }
+  SOTTO_DETAIL_COLD void make_stream(draft& record) override {
+    record.stream = new final_draft_stream(record);
+  }
   void forget_module(module& closing) noexcept override { routing_.forget(closing); }
 
   route route_of(const site& origin) noexcept override {
@@ -350,13 +352,25 @@ class engine final : public port, delivery_host {
     return scopes.match(this_thread(), routing_, fields);
   }
 
+  // Returns what `ask` makes of the conditions that the thread and a logger's fields meet. `ask`
+  // gives nothing if the specs have changed since those were worked out, and is then called again.
+  template <class Ask>
+  auto under_conditions(producer& self, const shared_items* fields, const Ask& ask)
+      -> decltype(ask(met_conditions())) {
+    for (producer* thread = &self;; thread = &this_thread()) {
+      if (const auto answer = ask(conditions_met(*thread, fields))) return answer;
+    }
+  }
+
   // A FATAL is on in any case, and may be for want of memory, so no condition is looked at for it.
   route route_without_call_site(const site& origin, const given_identity* relayed) noexcept {
-    for (;;) {
-      const bool may_matter = routing_.has_conditions() && origin.severity != level::fatal;
-      const auto met = may_matter ? conditions_met(this_thread(), nullptr) : met_conditions();
-      if (const auto found = routing_.route_of(origin, met, relayed)) return *found;
+    const auto ask = [&](const met_conditions& met) {
+      return routing_.route_of(origin, met, relayed);
+    };
+    if (!routing_.has_conditions() || origin.severity == level::fatal) {
+      if (const auto found = ask({})) return *found;
     }
+    return *under_conditions(this_thread(), nullptr, ask);
   }
 
   route renew_route(route stale, const site& origin) override {
@@ -418,8 +432,8 @@ class engine final : public port, delivery_host {
     threads_.expire_all();
   }
 
-  SOTTO_DETAIL_INLINE void submit_as_is(thread_state& self, route destination, site_id site,
-                                        std::string_view items) {
+  SOTTO_DETAIL_OUTLINE void submit_as_is(thread_state& self, route destination, site_id site,
+                                         std::string_view items) {
     if ((destination & to_recorder) != 0) record(self, site, items);
     if (is_delivered(destination)) delivery_.submit(self, destination, site, items);
   }

@@ -194,8 +194,8 @@ class output_set {
   SOTTO_DETAIL_COLD std::unique_ptr<output> make_console(console_target target,
                                                          std::string_view format) const {
     standard_streams& streams = delivery_.streams();
-    return std::make_unique<console_output>(
-        target == console_target::standard_output ? streams.output : streams.error, format);
+    return std::unique_ptr<output>(new console_output(
+        target == console_target::standard_output ? streams.output : streams.error, format));
   }
 
   // Checks the request, and makes the target if that is a console or a file. Returns why the output

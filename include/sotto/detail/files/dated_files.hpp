@@ -20,7 +20,7 @@
 
 namespace sotto::inline SOTTO_DETAIL_ABI::detail {
 
-inline bool is_dated(std::string_view path) noexcept {
+SOTTO_DETAIL_COLD bool is_dated(std::string_view path) noexcept {
   return base_name(path).find("%Y") != std::string_view::npos;
 }
 

@@ -148,7 +148,7 @@ class rotating_file final : public log_file {
     return reader;
   }
 
-  static file_identity root_identity() noexcept {
+  SOTTO_DETAIL_COLD static file_identity root_identity() noexcept {
     return status_of("/").value_or(file_status{}).identity;
   }
 

@@ -78,7 +78,7 @@ constexpr bool is_valid_channel(std::string_view name) {
 }
 
 // This and the next two return the cause of an error, or nothing.
-constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry) {
+SOTTO_DETAIL_COLD constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry) {
   constexpr std::uint64_t highest = INT32_MAX;
   const std::size_t dash = last_of(text, "-");
   const auto first = parse_number(trim(text.substr(0, dash)), highest);
@@ -92,7 +92,7 @@ constexpr std::string_view parse_lines(std::string_view text, spec_entry& entry)
 }
 
 // Refuses the typing mistakes that would pass for a path, and so match nothing without a word.
-constexpr std::string_view check_path(std::string_view path) {
+SOTTO_DETAIL_COLD constexpr std::string_view check_path(std::string_view path) {
   if (path.front() == '"' || path.front() == '\'') return "write the path without quotes";
   if (path.starts_with("\xc2\xa0") || path.ends_with("\xc2\xa0")) {
     return "it has a no-break space, as text copied from a web page may";
@@ -141,7 +141,7 @@ SOTTO_DETAIL_COLD constexpr std::string_view parse_selector(std::string_view tex
   return check_path(text);
 }
 
-constexpr specificity rank_of(const spec_entry& entry) {
+SOTTO_DETAIL_COLD constexpr specificity rank_of(const spec_entry& entry) {
   specificity rank{.has_line = entry.first_line != 0,
                    .has_channel = !entry.channel.empty(),
                    .has_path = !entry.path.empty(),

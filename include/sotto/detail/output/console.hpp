@@ -48,7 +48,7 @@ class standard_streams {
   standard_stream error{standard_error, waiting};
 };
 
-inline bool takes_colour(int descriptor, const encoder& format) noexcept {
+SOTTO_DETAIL_COLD bool takes_colour(int descriptor, const encoder& format) noexcept {
   return !format.is_json() && is_terminal(descriptor) && colour_is_welcome();
 }
 

@@ -91,7 +91,7 @@ class hand_off {
     std::atomic<std::size_t> count{0};
   };
 
-  void renew(side& each, bool may_be_half_changed) {
+  SOTTO_DETAIL_COLD void renew(side& each, bool may_be_half_changed) {
     if (may_be_half_changed)
       abandon(std::exchange(each.records, std::make_unique<mailbox>()).release());
     each.records->discard();

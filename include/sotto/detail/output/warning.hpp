@@ -1,7 +1,6 @@
 // sotto's own complaints.
 #pragma once
 
-#include <charconv>
 #include <string_view>
 
 #include "../base/concat.hpp"
@@ -38,9 +37,9 @@ SOTTO_DETAIL_COLD void warn_without_memory(text_pieces message) noexcept {
   char line[1024] = "sotto: ";
   char* end = line + std::string_view(line).size();
   char* const limit = line + sizeof line - 1;
+  text_piece::digit_room room;
   for (const text_piece& each : message) {
-    if (each.is_number) end = std::to_chars(end, limit, each.number).ptr;
-    for (const char c : each.text.substr(0, static_cast<std::size_t>(limit - end)))
+    for (const char c : each.text(room).substr(0, static_cast<std::size_t>(limit - end)))
       *end++ = c >= ' ' && c <= '~' ? c : '?';
   }
   *end++ = '\n';

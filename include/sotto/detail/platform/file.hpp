@@ -44,7 +44,8 @@ struct file_status {
 inline std::optional<file_status> status_of(const std::string& path) noexcept;
 
 // Like status_of(), but describes a symbolic link itself and not its target.
-inline std::optional<file_status> link_status_of(const std::string& path) noexcept;
+__attribute__((cold)) inline std::optional<file_status> link_status_of(
+    const std::string& path) noexcept;
 
 // A rename replaces whatever is at `to`.
 inline int rename_file(const std::string& from, const std::string& to) noexcept;
@@ -109,7 +110,7 @@ class file {
   // Duplicates the program's own descriptor for what is at `path`, or gives no file if there is
   // none. It considers standard output and error, under any name, and the descriptor that /dev/fd/N
   // names.
-  static inline file for_own_stream(const std::string& path) noexcept;
+  __attribute__((cold)) static inline file for_own_stream(const std::string& path) noexcept;
 
   // Adopts the result of a system call that returns a descriptor or sets errno.
   inline explicit file(int descriptor) noexcept;

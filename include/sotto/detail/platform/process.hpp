@@ -37,7 +37,7 @@ inline bool colour_is_welcome() noexcept {
 
 // Names a folder for this user's short-lived files, on a memory file system where there is one. It
 // may not exist yet.
-inline std::string memory_folder();
+__attribute__((cold)) inline std::string memory_folder();
 
 inline void on_fork(void (*before)(), void (*in_parent)(), void (*in_child)()) noexcept;
 

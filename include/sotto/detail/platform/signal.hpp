@@ -193,7 +193,7 @@ class crash_signals {
   // Arranges that the signal ends the process once the handler has returned, so that the status and
   // the core are those of a process without one. A fault simply happens again. False if the handler
   // must not return, because another has been called and may have mended the fault.
-  bool die_on_return(const crash_signal& signal) const noexcept {
+  SOTTO_DETAIL_COLD bool die_on_return(const crash_signal& signal) const noexcept {
     if (!is_unhandled(signal)) return false;
     std::signal(signal.number, SIG_DFL);
     if (signal.has_address()) return true;
@@ -241,7 +241,7 @@ class signal_stack {
  public:
   // Leaves a stack that the thread has already, unless it is smaller: the usual SIGSTKSZ holds
   // too little for a report.
-  void give_to_this_thread() noexcept {
+  SOTTO_DETAIL_COLD void give_to_this_thread() noexcept {
     constexpr std::size_t size = std::size_t{256} << 10;
     stack_t stack{};
     if (::sigaltstack(nullptr, &stack) != 0) return;

@@ -65,7 +65,7 @@ class SOTTO_DETAIL_LOCAL symbolizer {
   reentrant_mutex& mutex() noexcept { return mutex_; }
 
  private:
-  static bool is_own_function(std::string_view name) {
+  SOTTO_DETAIL_COLD static bool is_own_function(std::string_view name) {
     return name.starts_with("_ZN5sotto") || name.starts_with("_ZNK5sotto") ||
            name.starts_with("_ZZN5sotto");
   }

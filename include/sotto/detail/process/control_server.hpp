@@ -95,7 +95,7 @@ class SOTTO_DETAIL_LOCAL server {
   };
 
   // Whether the path still leads to this server's socket.
-  bool owns_path() const noexcept {
+  SOTTO_DETAIL_COLD bool owns_path() const noexcept {
     if (path_.empty()) return false;
     const auto status = link_status_of(path_);
     return status && status->identity == path_identity_;

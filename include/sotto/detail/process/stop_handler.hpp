@@ -106,7 +106,7 @@ class SOTTO_DETAIL_LOCAL stop_handler final : job {
   // The pid differs in a child of vfork, which shares this object.
   bool is_served() const noexcept { return served_process_.load() == process_id(); }
 
-  bool holds_what_the_thread_needs() const noexcept {
+  SOTTO_DETAIL_COLD bool holds_what_the_thread_needs() const noexcept {
     const thread_state* const self = engine_.known_thread();
     return thread_id() == server_.load() || engine_.records().mutex().is_held_by_this_thread() ||
            (self && engine_.records().is_inside_sink(*self));
@@ -134,7 +134,7 @@ class SOTTO_DETAIL_LOCAL stop_handler final : job {
   // A second more than the outputs get, in which to say what they have lost.
   int limit_seconds() const noexcept { return (patience_ms_.load() + 1999) / 1000; }
 
-  bool is_needed() noexcept {
+  SOTTO_DETAIL_COLD bool is_needed() noexcept {
     const int own_count = engine_.known_thread() ? 1 : 0;
     return is_on_.load() && engine_.thread_count() > own_count;
   }

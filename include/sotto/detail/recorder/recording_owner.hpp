@@ -2,10 +2,10 @@
 // part in it.
 #pragma once
 
+#include <forward_list>
 #include <memory>
 #include <string>
 #include <utility>
-#include <vector>
 
 #include "history.hpp"
 #include "recorder.hpp"
@@ -46,8 +46,9 @@ class recording_owner {
     new_recording made(path_, size_ & SIZE_MAX, is_child_);
     if (!made.memory) return made.error;
     // std::make_shared would bring a unique symbol, with which a plugin can never be unloaded.
-    current_ = std::make_unique<recorder>(std::move(made.memory), sites_, claims_);
-    files_.push_back({made.path, current_->header().start_time, path_.empty()});
+    // NOLINTNEXTLINE(modernize-make-shared)
+    current_.reset(new recorder(std::move(made.memory), sites_, claims_));
+    files_.push_front({made.path, current_->header().start_time, path_.empty()});
     if (when_opened_) when_opened_();
     return {};
   }
@@ -87,7 +88,7 @@ class recording_owner {
 
   // Lets a recording of another size have the same path, while PATH.previous stays the last run's.
   SOTTO_DETAIL_COLD void free_the_name() {
-    std::string& path = files_.back().path;
+    std::string& path = files_.front().path;
     if (stored_recording(path).header().start_time != current_->header().start_time) return;
     std::string archived = archive_name(with_process_id(path_), current_->header());
     if (rename_file(path, archived) == 0) path = std::move(archived);
@@ -99,7 +100,7 @@ class recording_owner {
   recording_handle current_;
   std::string path_;
   std::uint64_t size_ = 0;
-  std::vector<own_file> files_;  // all that this process has made; the current one is the last
+  std::forward_list<own_file> files_;  // all that this process has made, newest first
   bool is_child_ = false;
 };
 

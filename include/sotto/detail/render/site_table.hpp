@@ -50,7 +50,7 @@ class site_table {
     }
   }
 
-  void grow_index() {
+  SOTTO_DETAIL_COLD void grow_index() {
     const std::size_t size = index_.empty() ? 64 : 2 * index_.size();
     index_.reserve(size - index_.size());
     index_.truncate(0);

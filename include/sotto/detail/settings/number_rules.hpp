@@ -67,7 +67,8 @@ struct size_rule : number_rule {
   using number_rule::number_rule;
 
   // A bare number from 1 to 1023 is refused, since whoever writes 100 may well mean megabytes.
-  static bool read(std::string_view text, std::int64_t& value, std::string& cause) {
+  SOTTO_DETAIL_COLD static bool read(std::string_view text, std::int64_t& value,
+                                     std::string& cause) {
     if (means_off(text) || means_unlimited(text)) return true;
     if (!store(parse_size(text), text, "a size such as 512K, 50M or 1.5G", value, cause))
       return false;
@@ -97,7 +98,8 @@ struct age_rule : number_rule {
   age_rule() noexcept : number_rule(0, 36'500 * 86'400'000LL, "from 0 to 36500 days") {}
 
   // A guess that is too short would delete files, so 7, 6M, 6MS and 1.000d are refused.
-  static bool read(std::string_view text, std::int64_t& value, std::string& cause) {
+  SOTTO_DETAIL_COLD static bool read(std::string_view text, std::int64_t& value,
+                                     std::string& cause) {
     if (means_off(text) || means_unlimited(text)) return true;
     const auto length = parse_duration(text, lone_m::is_refused);
     if (!length && parse_duration(text))
@@ -121,7 +123,8 @@ struct permissions_rule : number_rule {
   permissions_rule() noexcept : number_rule(0200, 0777, "an octal mode from 0200 to 0777") {}
 
   // 0640, 640, 0o640 or rw-r-----.
-  bool read(std::string_view text, std::int64_t& value, std::string& cause) const {
+  SOTTO_DETAIL_COLD bool read(std::string_view text, std::int64_t& value,
+                              std::string& cause) const {
     const bool has_letters = text.size() >= 9 && !is_digit(text[0]);
     std::string_view rest = text;
     if (rest.starts_with("0o")) rest.remove_prefix(2);

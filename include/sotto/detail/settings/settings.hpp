@@ -93,7 +93,7 @@ struct settings_change {
 
   // Whether any of these rows has a new value, as in alters(&setting_values::file).
   template <class... Values>
-  bool alters(setting<Values> setting_values::*... rows) const noexcept {
+  SOTTO_DETAIL_COLD bool alters(setting<Values> setting_values::*... rows) const noexcept {
     return is_first || (((now.*rows).value != (before.*rows).value) || ...);
   }
 };
