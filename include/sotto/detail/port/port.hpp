@@ -8,9 +8,11 @@
 #include <atomic>
 #include <cstdint>
 #include <iosfwd>
+#include <optional>
 #include <string>
 #include <string_view>
 
+#include "../../fatal_error.hpp"
 #include "../filter/slot.hpp"
 #include "../record/shared_items.hpp"
 #include "controls.hpp"
@@ -108,6 +110,11 @@ SOTTO_DETAIL_BACK_END std::ostream& reset_stream(draft&);
 SOTTO_DETAIL_BACK_END void extend_formatted(draft&, fmt::string_view format, fmt::format_args);
 // Returns the message of a draft whose site has no format, with its secrets hidden.
 SOTTO_DETAIL_BACK_END std::string message_of(const draft&);
+// Writes the message, the backtrace and the history of a FATAL or a failed check, and applies
+// `on_fatal`. It returns only if the failure is to be thrown.
+SOTTO_DETAIL_BACK_END fatal_error report_failure(producer&, draft& record, std::optional<int> error,
+                                                 const void* caller, bool unwinding,
+                                                 void (*after_message)(const failure&) = nullptr);
 SOTTO_DETAIL_BACK_END void free_draft(draft*) noexcept;
 // Returns a text such as ": No such file or directory [2]".
 SOTTO_DETAIL_BACK_END std::string errno_suffix(int error);

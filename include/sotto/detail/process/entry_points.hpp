@@ -1,7 +1,7 @@
 // The functions that port/ declares for the back end to define.
 #pragma once
 
-#include "../port/port.hpp"
+#include "../port/link.hpp"
 
 SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include <fmt/format.h>  // g++ 16 guesses wrongly about fmt 12 writing a double to a pointer
@@ -111,6 +111,23 @@ SOTTO_DETAIL_BACK_END_BODY std::string message_of(const draft& record) {
   buffer text;
   append_message(text, format_plan(), items.rest());
   return concat({text.view()});
+}
+
+SOTTO_DETAIL_BACK_END_BODY fatal_error report_failure(producer& self, draft& record,
+                                                      std::optional<int> error, const void* caller,
+                                                      bool unwinding,
+                                                      void (*after_message)(const failure&)) {
+  ++self.failures;
+  record.must_stop = false;
+  std::string message = message_of(record);
+  if (record.lead_size != 0 && message.size() > record.lead_size)
+    message.insert(record.lead_size, 1, ' ');
+  if (error) message += errno_suffix(*error);
+  std::string trace =
+      the_controls().fail(self, {record, message, caller, unwinding, after_message});
+  item_reader items(record.items());
+  const site origin = read_site(items).value_or(site{});
+  return {message, std::string(origin.file), origin.line, std::move(trace)};
 }
 
 SOTTO_DETAIL_BACK_END_BODY std::string errno_suffix(int error) {

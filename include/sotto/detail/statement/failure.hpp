@@ -2,7 +2,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "../../fatal_error.hpp"
 #include "../base/exceptions.hpp"
@@ -23,30 +22,13 @@ SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD draft* open_fatal(const file_slot& slot, in
   return record;
 }
 
-// Has the back end write the message, the backtrace and the history, and apply `on_fatal`. It
-// returns only if the failure is to be thrown.
-inline fatal_error report_failure(draft& record, std::optional<int> error, const void* caller,
-                                  bool unwinding, void (*after_message)(const failure&) = nullptr) {
-  ++this_producer().failures;
-  record.must_stop = false;
-  std::string message = message_of(record);
-  if (record.lead_size != 0 && message.size() > record.lead_size)
-    message.insert(record.lead_size, 1, ' ');
-  if (error) message += errno_suffix(*error);
-  std::string trace =
-      the_controls().fail(this_producer(), {record, message, caller, unwinding, after_message});
-  item_reader items(record.items());
-  const site origin = read_site(items).value_or(site{});
-  return {message, std::string(origin.file), origin.line, std::move(trace)};
-}
-
 // Reports the failure, and then throws or aborts. With `owned` it gives the draft back to the pool,
 // and otherwise the statement's destructor does.
 [[noreturn]] SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_at(const void* caller, draft* record,
                                                                bool owned,
                                                                std::optional<int> error) {
   const draft_holder holder{owned ? record : nullptr};
-  throw_or_abort(report_failure(*record, error, caller, false));
+  throw_or_abort(report_failure(this_producer(), *record, error, caller, false));
 }
 
 // Does that for a statement. The backtrace starts at the function that calls this.
@@ -58,7 +40,8 @@ inline fatal_error report_failure(draft& record, std::optional<int> error, const
 // Reports a failure whose operand has thrown, since that must not cancel it. Under
 // fatal_action::throw_error, the operand's exception stands in for fatal_error.
 SOTTO_DETAIL_LOCAL SOTTO_DETAIL_COLD void stop_while_unwinding(draft* record) noexcept {
-  if (record->must_stop) report_failure(*record, std::nullopt, __builtin_return_address(0), true);
+  if (record->must_stop)
+    report_failure(this_producer(), *record, std::nullopt, __builtin_return_address(0), true);
   return_draft(record);
 }
 

@@ -312,7 +312,7 @@ SOTTO_DETAIL_DIALECT_END_BODY fatal_error report_glog_failure(draft_stream& stre
                                                               const void* caller) {
   const draft_holder failed{finished_draft(stream)};
   the_glog().expect_failure(*failed.record);
-  return report_failure(*failed.record, std::nullopt, caller, false,
+  return report_failure(this_producer(), *failed.record, std::nullopt, caller, false,
                         [](const failure& what) { the_glog().tell_program(what); });
 }
 

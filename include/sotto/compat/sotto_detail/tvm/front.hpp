@@ -43,7 +43,7 @@ struct tvm_front {
     const draft_holder holder{finished_draft(stream)};
     draft& failed = *holder.record;
     if (!SOTTO_DETAIL_EXCEPTIONS)
-      throw_or_abort(report_failure(failed, std::nullopt, caller, false));
+      throw_or_abort(report_failure(this_producer(), failed, std::nullopt, caller, false));
     record_failure(failed);
     const site origin = origin_of(failed);
     throw_or_abort(tvm_failure(std::string(origin.file), origin.line, message_of(failed), caller));
