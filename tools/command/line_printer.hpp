@@ -1,6 +1,7 @@
 // Prints records as `sotto dump` and `sotto tail` do: in any format, in colour, or raw.
 #pragma once
 
+#include <sotto/detail/base/prefetch.hpp>
 #include <sotto/detail/output/console.hpp>
 #include <sotto/detail/render/encoder.hpp>
 
@@ -41,6 +42,9 @@ class line_printer {
 
   // Prints the record once enough has gathered in `lines`. The caller prints the rest.
   void add(detail::buffer& lines, const entry& record) {
+    // The thread that prints has had these cache lines since the last batch.
+    detail::prefetch_for_writing<2048>(lines.end());
+    detail::prefetch_for_writing<2048 + 64>(lines.end());
     render(lines, record);
     if (lines.size() >= batch_size) print_in_background(lines);
   }
