@@ -32,7 +32,6 @@
 #include <utility>
 #include <vector>
 
-#include "../../detail/port/setting_table.hpp"
 #include "../sotto_detail/glog/check_parts.hpp"
 #include "export.h"
 #include "log_severity.h"
@@ -317,13 +316,7 @@ inline int SetVLOGLevel(const char* module_pattern, int level) {
 
 // Turns on sotto's crash report, and has the buffered records written on SIGTERM, SIGINT and
 // SIGHUP.
-inline void InstallFailureSignalHandler() {
-  ::sotto::detail::setting_values given;
-  given.crash_handler.set(true);
-  given.flush_on_term.set(true);
-  ::sotto::detail::the_controls().configure(given);
-  ::sotto::detail::the_glog().handles_signals.store(true);
-}
+inline void InstallFailureSignalHandler() { ::sotto::detail::handle_signals_for_glog(); }
 inline bool IsFailureSignalHandlerInstalled() {
   return ::sotto::detail::the_glog().handles_signals.load();
 }

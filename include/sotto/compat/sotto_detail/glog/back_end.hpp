@@ -14,6 +14,7 @@
 SOTTO_DETAIL_IGNORE_FALSE_WARNINGS
 #include "../../../detail/platform/file_tail.hpp"
 #include "../../../detail/platform/signal.hpp"
+#include "../../../detail/port/setting_table.hpp"
 #include "../../../detail/waiting/deadlines.hpp"
 #include "environment.hpp"
 #include "failure_writer.hpp"
@@ -275,6 +276,14 @@ SOTTO_DETAIL_DIALECT_END_BODY glog_state& find_glog() noexcept {
 SOTTO_DETAIL_DIALECT_END_BODY void initialize_glog(std::string_view program) {
   the_glog().initialize(flags_of_this_module(), program);
   the_glog().failure_function.store(nullptr);  // glog puts its own in place here
+}
+
+SOTTO_DETAIL_DIALECT_END_BODY void handle_signals_for_glog() {
+  setting_values given;
+  given.crash_handler.set(true);
+  given.flush_on_term.set(true);
+  the_controls().configure(given);
+  the_glog().handles_signals.store(true);
 }
 
 SOTTO_DETAIL_DIALECT_END_BODY bool raw_vlog_is_on(std::string_view file, int verbosity) noexcept {

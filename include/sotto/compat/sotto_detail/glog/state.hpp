@@ -72,6 +72,8 @@ SOTTO_DETAIL_DIALECT_END bool raw_vlog_is_on(std::string_view file, int verbosit
 SOTTO_DETAIL_DIALECT_END glog_state& find_glog() noexcept;
 // Implements InitGoogleLogging, after which the calling module's flags are the ones that count.
 SOTTO_DETAIL_DIALECT_END void initialize_glog(std::string_view program);
+// Implements InstallFailureSignalHandler.
+SOTTO_DETAIL_DIALECT_END void handle_signals_for_glog();
 
 // These three are the bodies of glog_front's functions.
 SOTTO_DETAIL_DIALECT_END void prepare_glog(bool first_verbose) noexcept;
