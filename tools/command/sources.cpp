@@ -108,6 +108,7 @@ std::string map_recording(log_part& part, mapping& memory) {
   if (part.is_compressed || !is_regular(part)) {
     if (std::string problem = spool(part); !problem.empty()) return problem;
   }
+  // The output may then end in the middle of a line, which the message and the status explain.
   std::signal(SIGBUS, [](int) {
     write_all(standard_error, "sotto: the recording was cut short while it was being read\n");
     std::_Exit(failure);

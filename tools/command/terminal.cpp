@@ -82,9 +82,8 @@ class background_writer final : job {
  public:
   ~background_writer() { thread_.stop(true); }
 
-  // Takes the text, and leaves an empty buffer in its place.
+  // Takes the text, and leaves an empty buffer in its place. finish() must have been called.
   void start(buffer& text) {
-    finish();
     std::unique_lock lock(mutex_);
     text_.swap(text);
     lock.unlock();
@@ -130,6 +129,7 @@ void print(buffer& text) {
 }
 
 void print_in_background(buffer& text) {
+  background.finish();  // first, since the wait may use up the progress line's delay
   progress.before_output();
   background.start(text);
 }
