@@ -202,7 +202,8 @@ class spec {
   // The key of a path is odd and that of a channel is even, so the two never meet.
   SOTTO_DETAIL_OUTLINE static std::uint64_t key_of_path(std::string_view path) noexcept {
     std::uint64_t hash = empty_hash;
-    for (const char c : reversed_path(path).component()) {
+    const std::string_view last_component = reversed_path(path).component();
+    for (const char c : last_component) {
       if (c == '*' || c == '?') return no_key;
       hash = hash_with(hash, to_lower(c));
     }
