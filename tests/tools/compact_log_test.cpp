@@ -1,4 +1,6 @@
 // SOTTO_FORMAT=compact, from statements to what `sotto dump` prints.
+#include <fmt/format.h>
+
 #include <glog/logging.h>
 #include <sys/resource.h>
 #include <sys/wait.h>

@@ -207,7 +207,7 @@ TEST_CASE("where, stats and top agree with the requests that were logged") {
   CHECK(member(stats, "max") == values.back());
   for (const std::size_t percent : {50U, 90U, 99U}) {
     CHECK(member(stats, fmt::format("p{}", percent)) ==
-          Approx(values[(values.size() * percent + 99) / 100 - 1]).epsilon(0.01));
+          Catch::Approx(values[(values.size() * percent + 99) / 100 - 1]).epsilon(0.01));
   }
 
   const lines errors = lines_of(answer("sotto top -s error --format json " + source));
@@ -419,7 +419,7 @@ TEST_CASE("the sketch is within 1% for any spread and sign") {
   }
   std::sort(values.begin(), values.end());
   for (unsigned percent = 1; percent <= 100; ++percent)
-    CHECK(sketch.percentile(percent) == Approx(values[50 * percent - 1]).epsilon(0.008));
+    CHECK(sketch.percentile(percent) == Catch::Approx(values[50 * percent - 1]).epsilon(0.008));
 }
 
 TEST_CASE("every help has an example, and it and the tables fit 80 columns") {

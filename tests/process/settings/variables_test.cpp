@@ -1,4 +1,6 @@
 // Variables and fields: what each does, which wins, and what a bad value is told.
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <sotto/configure.hpp>
 #include <sotto/log.hpp>
