@@ -100,7 +100,7 @@ TEST_CASE("bad arguments give status 2 and name the cause") {
       {lines(), "dump"},
       {{"dmup"}, "dmup"},
       {{"dump"}, "SOURCE is required"},
-      {{"dump", "x", "--\x1b[31m"}, "--\\x1b[31m"},
+      {{"dump", "x", "--a\x1b[31m"}, "--a\\x1b[31m"},
       {{"\x1b[31m"}, "\\x1b[31m"},
       {{"dump", "x", "--last", "-1"}, "'-1' is not a count"},
       {{"dump", "x", "--spec", "a=loud"}, "bad entry 'a=loud'"},

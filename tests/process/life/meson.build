@@ -3,8 +3,12 @@ if not is_variable('sotto_tool')
   subdir_done()
 endif
 
-allocator_host = executable('allocator_host', 'allocator_host.cpp',
-  dependencies: [runtime_dep, glog_headers_dep])
+# A sanitizer has an operator new of its own, so its tests skip this program.
+allocator_host = []
+if get_option('b_sanitize') == 'none'
+  allocator_host = executable('allocator_host', 'allocator_host.cpp',
+    dependencies: [runtime_dep, glog_headers_dep])
+endif
 
 life_test = executable('life_test',
   'allocator_test.cpp', 'common.cpp', 'crash_test.cpp', 'ending_test.cpp',
