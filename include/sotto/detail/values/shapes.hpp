@@ -92,6 +92,15 @@ concept reference_like = requires(const T& value) {
   requires std::is_same_v<decltype(value.get()), typename T::type&>;
 };
 
+// Whether `T` is std::reference_wrapper itself, and not a class that derives from it.
+template <class T>
+concept std_reference = lookup::from_std<T> && reference_like<T> &&
+    std::is_same_v<decltype(&T::get), typename T::type& (T::*)() const noexcept>;
+
+// Some versions of fmt can format this, which would make a text of a number.
+template <class T>
+concept reference_to_scalar = std_reference<T> && std::is_scalar_v<typename T::type>;
+
 template <class T>
 concept smart_pointer = requires(const T& value) {
   typename T::element_type;
@@ -200,8 +209,7 @@ struct arguments_of<Holder<Held...>> {
 template <class T>
 concept wrapper_of_fmt = lookup::from_std<T> &&
     ((FMT_VERSION >= 100000 && std::is_same_v<T, std::optional<typename T::value_type>>) ||
-     (FMT_VERSION >= 110000 && reference_like<T> &&
-      std::is_same_v<decltype(&T::get), typename T::type& (T::*)() const noexcept>) ||
+     (FMT_VERSION >= 110000 && std_reference<T>) ||
      (variant_like<T> && std::is_same_v<decltype(&T::index), std::size_t (T::*)() const noexcept>));
 
 // Whether `T` has one of fmt's own formatters, which the built-in text is to replace. That of a
@@ -307,6 +315,7 @@ consteval shape shape_of() {
   else if constexpr (wide_number<T>) return shape::wide_number;
   else if constexpr (atomic_number<T>) return shape::atomic;
   else if constexpr (file_path<T>) return shape::path;
+  else if constexpr (reference_to_scalar<T>) return shape::reference;
   else if constexpr (has_formatter<T>) return shape::formatted;
   else if constexpr (prints_by_conversion<T>) return shape::converted;
   else if constexpr (joined_range<T>) return shape::joined;
