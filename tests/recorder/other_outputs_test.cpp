@@ -83,13 +83,14 @@ TEST_CASE("history leaves claimed records out, except in the sinks that claim th
   const std::string mode = GENERATE("sync", "async");
   const std::string place = GENERATE("check", "claimed failure", "crash", "call", "removed");
   const life::sandbox box;
-  const auto child =
-      support::run_scenario("shows_history_beside_exclusive_sinks",
-                            {.env = box.recording_everything({{"SOTTO_MODE", mode},
-                                                              {"SOTTO_CLOCK", "system"},
-                                                              {"SOTTO_CRASH_HANDLER", "on"},
-                                                              {"SOTTO_BACKTRACE", "0"}}),
-                             .args = {box.path(), place}});
+  const auto child = support::run_scenario(
+      "shows_history_beside_exclusive_sinks",
+      {.env = box.recording_everything({{"SOTTO_MODE", mode},
+                                        {"SOTTO_CLOCK", "system"},
+                                        {"SOTTO_CRASH_HANDLER", "on"},
+                                        {"TSAN_OPTIONS", "halt_on_error=1:report_signal_unsafe=0"},
+                                        {"SOTTO_BACKTRACE", "0"}}),
+       .args = {box.path(), place}});
   const std::string log = read_file(box.log());
   const std::string audit = read_file(box / "audit.log");
   CAPTURE(mode, place, child, log, audit);

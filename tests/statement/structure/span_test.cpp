@@ -229,12 +229,13 @@ CHILD_SCENARIO(fails_inside_spans) {
 
 TEST_CASE("a failed check and a crash report list the recorded spans that are open") {
   const support::scratch_folder folder;
-  const auto child = support::run_scenario("fails_inside_spans",
-                                           {.env = {{"SOTTO_RECORD", "debug"},
-                                                    {"SOTTO_RECORD_FILE", folder / "app.sotto"},
-                                                    {"SOTTO_REDACT", "password"},
-                                                    {"SOTTO_CRASH_HANDLER", "on"}},
-                                            .args = {GENERATE("check", "crash")}});
+  const auto child = support::run_scenario(
+      "fails_inside_spans", {.env = {{"SOTTO_RECORD", "debug"},
+                                     {"SOTTO_RECORD_FILE", folder / "app.sotto"},
+                                     {"SOTTO_REDACT", "password"},
+                                     {"TSAN_OPTIONS", "halt_on_error=1:report_signal_unsafe=0"},
+                                     {"SOTTO_CRASH_HANDLER", "on"}},
+                             .args = {GENERATE("check", "crash")}});
   CAPTURE(child);
   const std::size_t start = child.err.find("Open spans:\n");
   REQUIRE(start != std::string::npos);
