@@ -75,6 +75,7 @@ CHILD_SCENARIO(prints_and_logs) {
 }
 
 TEST_CASE("a log that is also one of the program's own streams has both whole") {
+  if (support::is_emulated()) return support::note_skipped("the shell cannot run this program");
   const auto [path, descriptor] = GENERATE(table<std::string, std::string>({{"/dev/stdout", "1"},
                                                                             {"/dev/stderr", "2"},
                                                                             {"/dev/fd/7", "7"},

@@ -60,6 +60,10 @@ CHILD_SCENARIO(exercises_a_setting) {
 TEST_CASE("each variable and its field do the same, and the environment has the last word") {
   for (const row& setting : rows()) {
     if (setting.variable == "SOTTO_BACKTRACE" && !SOTTO_USE_STACKTRACE) continue;
+    if (setting.variable == "SOTTO_CHILD_MODE" && support::is_emulated()) {
+      support::note_skipped("a forked child cannot start a thread here");
+      continue;
+    }
     CAPTURE(setting.variable);
     expect(false, setting, "", field::unset);
     expect(true, setting, setting.value, field::unset);
