@@ -31,7 +31,12 @@ TEST_CASE("the writer sleeps while it gives way to a thread that is held up") {
   std::thread writer([&] {
     for (id = gettid(); !served;) mutex.give_way();
   });
-  CHECK(support::wait_until([&] { return id != 0 && support::is_asleep(id); }));
+  // One that spins between its naps would be found asleep now and then, but not time after time.
+  int looks = 0;
+  CHECK(support::wait_until([&] {
+    looks = id != 0 && support::is_asleep(id) ? looks + 1 : 0;
+    return looks == 20;
+  }));
   mutex.unlock();
   waiter.join();
   writer.join();
